@@ -44,6 +44,14 @@ bool cv_expr_equal(const cv_expr *a, const cv_expr *b) {
            cv_value_compare(cv_type_rep(a->type), &a->value, &b->value) == 0;
 }
 
+bool cv_expr_tests_null_of(const cv_expr *test, const cv_expr *operand) {
+    if (test->kind != CV_EXPR_IS_NULL)
+        return false;
+    bool is_widened = operand->kind == CV_EXPR_CAST && !operand->may_give_null;
+    return cv_expr_equal(test->args[0], operand) ||
+           (is_widened && cv_expr_equal(test->args[0], operand->args[0]));
+}
+
 bool cv_expr_may_fail(const cv_expr *expr) {
     for (size_t i = 0; i < open_arg_count(expr); i++)
         if (cv_expr_may_fail(expr->args[i]))

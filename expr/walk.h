@@ -12,6 +12,9 @@ void cv_expr_conjuncts(cv_arena *arena, const cv_expr *expr, cv_exprs *conjuncts
 
 bool cv_expr_equal(const cv_expr *a, const cv_expr *b);
 
+/* Whether `test` is true just when the operand is NULL. */
+bool cv_expr_tests_null_of(const cv_expr *test, const cv_expr *operand);
+
 /* False only if no input can make the evaluation fail. */
 bool cv_expr_may_fail(const cv_expr *expr);
 

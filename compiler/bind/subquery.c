@@ -157,7 +157,19 @@ static cv_status bind_unknown(cv_select *select, const quantified *test, cv_span
                                      : bind_row_unknown(select, test, span, unknown);
 }
 
-/* A correlated subquery is read once, and counts the comparisons that are true and unknown. */
+/* Where no comparison is true, one that is not false is unknown. */
+static cv_status bind_twice(cv_select *select, const quantified *test, cv_span span,
+                            const cv_expr *results[2]) {
+    cv_outcome readings[] = {cv_rows_copy(select->compilation, &test->values), test->values};
+    for (size_t or_unknown = 0; or_unknown < 2; or_unknown++) {
+        cv_exprs conditions;
+        CV_TRY(comparisons(select, test, &readings[or_unknown], or_unknown, span, &conditions));
+        CV_TRY(join_mark(select, readings[or_unknown].rows, conditions, &results[or_unknown]));
+    }
+    return CV_OK;
+}
+
+/* Any other correlated subquery is read once, and counts the comparisons that are true and unknown. */
 static cv_status bind_counted(cv_select *select, const quantified *test, cv_span span,
                               const cv_expr *results[2]) {
     cv_compilation *compilation = select->compilation;
@@ -189,7 +201,9 @@ static cv_status bind_any(cv_select *select, const quantified *test, cv_span spa
                           const cv_expr **out) {
     cv_arena *arena = select->arena;
     const cv_expr *results[2]; /* Some comparison is true; some is unknown. */
-    if (test->is_correlated) {
+    if (test->is_correlated && cv_plan_is_cheap_to_repeat(test->values.rows.plan)) {
+        CV_TRY(bind_twice(select, test, span, results));
+    } else if (test->is_correlated) {
         CV_TRY(bind_counted(select, test, span, results));
     } else {
         CV_TRY(bind_found(select, test, span, &results[0]));

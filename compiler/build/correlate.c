@@ -100,8 +100,7 @@ static void note_volatile(void *is_volatile, const cv_expr **expr) {
     *(bool *)is_volatile |= (*expr)->is_volatile;
 }
 
-/* A filtered table is better read twice than held in memory. */
-static bool is_cheap_to_repeat(const cv_plan *plan) {
+bool cv_plan_is_cheap_to_repeat(const cv_plan *plan) {
     bool is_volatile = false;
     for (; plan->kind == CV_PLAN_FILTER || plan->kind == CV_PLAN_PROJECT;
          plan = plan->inputs.items[0])
@@ -113,7 +112,7 @@ static lifted read_domain(lifter *self) {
     cv_outcome *domain = &self->domain;
     if (!domain->rows.plan) {
         cv_outcome left = {.rows = *self->left, .columns = self->outer};
-        *domain = is_cheap_to_repeat(left.rows.plan)
+        *domain = cv_plan_is_cheap_to_repeat(left.rows.plan)
                       ? cv_rows_copy(self->compilation, &left)
                       : cv_rows_fork(self->compilation, self->left, self->outer);
         cv_rows_distinct(self->compilation, &domain->rows, domain->columns);

@@ -311,6 +311,19 @@ bool cv_join_key(const cv_plan *join, const cv_expr *condition, const cv_column 
     return false;
 }
 
+bool cv_expr_reads_only(const cv_expr *expr, cv_columns columns) {
+    if (expr->kind == CV_EXPR_COLUMN)
+        return cv_columns_have(columns, expr->column);
+    for (size_t i = 0; i < expr->arg_count; i++)
+        if (!cv_expr_reads_only(expr->args[i], columns))
+            return false;
+    return true;
+}
+
+bool cv_expr_is_over(const cv_expr *expr, cv_columns columns) {
+    return cv_expr_reads_only(expr, columns) && !cv_expr_reads_only(expr, (cv_columns){0});
+}
+
 bool cv_join_has_key(const cv_plan *join) {
     const cv_column *key[2];
     CV_EACH (condition, join->join.conditions)

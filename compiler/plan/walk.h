@@ -76,6 +76,11 @@ static inline bool cv_columns_have_all(cv_columns columns, cv_columns wanted) {
     return true;
 }
 
+bool cv_expr_reads_only(const cv_expr *expr, cv_columns columns);
+
+/* The same, and it reads at least one of them. */
+bool cv_expr_is_over(const cv_expr *expr, cv_columns columns);
+
 static inline bool cv_expr_is_inequality(const cv_expr *expr) {
     return expr->kind == CV_EXPR_COMPARE && expr->comparison >= CV_LESS &&
            expr->comparison <= CV_GREATER_OR_EQUAL;

@@ -3,19 +3,13 @@
  * An equality that may fail is taken only where the join would try it on every pair of rows: as
  * its first condition, or the first of a filter on a cross join, and for want of another key.
  * One that only adds or subtracts, as a = b + 1 does, is always taken.
- * A join that has no key takes inequalities too, as it searches sorted columns for those. But not
- * one that may overflow behind another, which may keep such a row from it.
+ * A join that has no key takes inequalities too, so as not to compute them for each pair. But not
+ * one that may fail behind another, which may keep such a row from it.
  * Where rows are hidden from the user, neither is taken into a join that was written elsewhere. */
 #include "compiler/rules/conditions.h"
 #include "compiler/rules/rewrite.h"
 #include "expr/build.h"
 #include "expr/walk.h"
-
-static bool is_over(cv_arena *arena, const cv_expr *expr, const cv_plan *input) {
-    cv_columns columns = {0};
-    cv_expr_columns(arena, expr, &columns);
-    return columns.count && cv_expr_reads_only(expr, input->columns);
-}
 
 typedef bool comparison_test(const cv_expr *condition);
 
@@ -31,9 +25,9 @@ static const cv_expr *as_key(cv_optimiser *optimiser, cv_plan *join, const cv_ex
     const cv_column *bare[2];
     if (!is_wanted(condition) || condition->is_volatile || cv_join_key(join, condition, bare))
         return NULL;
-    size_t turn = !is_over(arena, condition->args[0], join->inputs.items[0]);
-    if (!is_over(arena, condition->args[turn], join->inputs.items[0]) ||
-        !is_over(arena, condition->args[1 - turn], join->inputs.items[1]))
+    size_t turn = !cv_expr_is_over(condition->args[0], join->inputs.items[0]->columns);
+    if (!cv_expr_is_over(condition->args[turn], join->inputs.items[0]->columns) ||
+        !cv_expr_is_over(condition->args[1 - turn], join->inputs.items[1]->columns))
         return NULL;
 
     const cv_expr **keys = CV_NEW_ARRAY(arena, const cv_expr *, 2);

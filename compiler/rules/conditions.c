@@ -21,15 +21,6 @@ bool cv_exprs_have(cv_exprs exprs, const cv_expr *expr) {
     return false;
 }
 
-bool cv_expr_reads_only(const cv_expr *expr, cv_columns columns) {
-    if (expr->kind == CV_EXPR_COLUMN)
-        return cv_columns_have(columns, expr->column);
-    for (size_t i = 0; i < expr->arg_count; i++)
-        if (!cv_expr_reads_only(expr->args[i], columns))
-            return false;
-    return true;
-}
-
 bool cv_expr_is_never_true(const cv_expr *expr) {
     return expr->kind == CV_EXPR_CONSTANT && (expr->value.is_null || !expr->value.integer);
 }

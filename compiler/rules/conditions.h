@@ -15,8 +15,6 @@ enum {
 /* Looks only at the first so many, so that thousands of conditions take linear time. */
 bool cv_exprs_have(cv_exprs exprs, const cv_expr *expr);
 
-bool cv_expr_reads_only(const cv_expr *expr, cv_columns columns);
-
 /* Whether it is the constant FALSE or NULL. */
 bool cv_expr_is_never_true(const cv_expr *expr);
 

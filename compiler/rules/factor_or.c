@@ -33,14 +33,6 @@ static branch_list live_branches(cv_arena *arena, const cv_expr *condition) {
     return branches;
 }
 
-static bool tests_null_of(const cv_expr *test, const cv_expr *operand) {
-    if (test->kind != CV_EXPR_IS_NULL)
-        return false;
-    bool is_widened = operand->kind == CV_EXPR_CAST && !operand->may_give_null;
-    return cv_expr_equal(test->args[0], operand) ||
-           (is_widened && cv_expr_equal(test->args[0], operand->args[0]));
-}
-
 /* NULL unless the OR has that form, in any order. */
 static const cv_expr *as_sameness(cv_arena *arena, const cv_expr *condition) {
     size_t turn = condition->args[0]->kind == CV_EXPR_AND;
@@ -48,9 +40,9 @@ static const cv_expr *as_sameness(cv_arena *arena, const cv_expr *condition) {
     if (condition->arg_count != 2 || !cv_expr_is_equality(equal) || equal->is_volatile ||
         both->kind != CV_EXPR_AND || both->arg_count != 2)
         return NULL;
-    turn = !tests_null_of(both->args[0], equal->args[0]);
-    if (!tests_null_of(both->args[turn], equal->args[0]) ||
-        !tests_null_of(both->args[!turn], equal->args[1]))
+    turn = !cv_expr_tests_null_of(both->args[0], equal->args[0]);
+    if (!cv_expr_tests_null_of(both->args[turn], equal->args[0]) ||
+        !cv_expr_tests_null_of(both->args[!turn], equal->args[1]))
         return NULL;
     cv_expr same = *equal;
     same.comparison = CV_SAME;

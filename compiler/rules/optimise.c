@@ -45,6 +45,7 @@ static const cv_rule *const passes[] = {
     &cv_rule_aggregate_below_shared,
     &cv_rule_aggregate_below_join,
     &cv_rule_aggregate_below_union,
+    &cv_rule_bound_joins,
 
     &cv_rule_prune_columns,
     &cv_rule_merge_projections,

@@ -29,9 +29,10 @@ typedef struct cv_rule {
 } cv_rule;
 
 extern const cv_rule cv_rule_aggregate_below_join, cv_rule_aggregate_below_shared,
-    cv_rule_aggregate_below_union, cv_rule_compute_join_keys, cv_rule_drop_aggregates,
-    cv_rule_factor_or, cv_rule_fold_empty, cv_rule_group_by_partition_value, cv_rule_inline_shared,
-    cv_rule_merge_aggregates, cv_rule_merge_projections, cv_rule_order_joins, cv_rule_prune_columns,
+    cv_rule_aggregate_below_union, cv_rule_bound_joins, cv_rule_compute_join_keys,
+    cv_rule_drop_aggregates, cv_rule_factor_or, cv_rule_fold_empty,
+    cv_rule_group_by_partition_value, cv_rule_inline_shared, cv_rule_merge_aggregates,
+    cv_rule_merge_projections, cv_rule_order_joins, cv_rule_prune_columns,
     cv_rule_prune_union_by_bounds, cv_rule_push_filters, cv_rule_push_semi_joins,
     cv_rule_reduce_by_keys, cv_rule_reduce_joins, cv_rule_remove_idle, cv_rule_remove_renames,
     cv_rule_semi_joins, cv_rule_share_subexpressions, cv_rule_sort_top, cv_rule_swap_outer_joins,

@@ -3,6 +3,7 @@
 #include "base/interner.h"
 #include "expr/walk.h"
 #include "runtime/flow/collect.h"
+#include "runtime/operators/join_bounds.h"
 #include "runtime/operators/join_probe.h"
 
 #include <inttypes.h>
@@ -138,45 +139,15 @@ static cv_join_columns locate_columns(const joining *join, cv_columns columns, b
     return located;
 }
 
-static bool as_bound(const joining *join, const cv_expr *condition, cv_band_bound *bound) {
-    cv_comparison comparison = condition->comparison;
-    bool less = comparison == CV_LESS || comparison == CV_LESS_OR_EQUAL;
-    if (!cv_expr_is_inequality(condition))
-        return false;
-    for (size_t side = 0; side < 2; side++) {
-        const cv_expr *right = condition->args[side], *left = condition->args[!side];
-        if (right->kind != CV_EXPR_COLUMN || left->kind != CV_EXPR_COLUMN)
-            return false;
-        size_t gathered = cv_columns_find(join->gathered, right->column);
-        size_t probing = cv_columns_find(join->left->columns, left->column);
-        if (gathered != SIZE_MAX && probing != SIZE_MAX) {
-            *bound = (cv_band_bound){join->right.vectors[gathered], probing, less == side};
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Two bounds in opposite directions make a band, as BETWEEN does. */
 static void build_band(const joining *join, cv_join_probe *probe) {
-    enum {
-        SORTED_FROM_CHAIN = 4
-    };
     cv_band *band = &probe->band;
-    if (probe->table.longest_chain < SORTED_FROM_CHAIN || join->run->options.general_only ||
-        join->left->rows < SORTED_FROM_CHAIN)
-        return;
-    CV_EACH (condition, join->conditions) {
-        cv_band_bound bound;
-        if (band->bound_count < 2 && as_bound(join, *condition, &bound) &&
-            (!band->bound_count || bound.reversed != band->bounds[0].reversed))
-            band->bounds[band->bound_count++] = bound;
-    }
+    cv_join_find_bounds(join->run, join->conditions, join->left, join->gathered, &join->right,
+                        &probe->table, band);
     if (!band->bound_count)
         return;
-    band->wants_least =
-        join->conditions.count == 1 && probe->table.direct && !cv_join_passes_side(probe->kind, 1);
-    cv_band_build(join->run->arena, band, &probe->table);
+    band->wants_least = join->conditions.count == 1 && band->bound_count == 1 &&
+                        probe->table.direct && !cv_join_passes_side(probe->kind, 1);
+    cv_band_build(join->run->arena, band, &probe->table, join->right.vectors);
     cv_run_note_choice(
         join->run, "strategy", "%s",
         band->wants_least ? "tests only the rows that best meet the join's inequality"

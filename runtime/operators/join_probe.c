@@ -167,13 +167,12 @@ static cv_status walk_bands(walk *own) {
     for (size_t i = 0; i < own->rows.batch->rows && !own->worker->satisfied; i++) {
         if (own->found[i])
             continue;
-        uint32_t at, end;
-        cv_band_find(band, &limits, i, own->probe->partners[i], &at, &end);
-        if (at < end && end - at > own->most_tries)
-            at = end - (uint32_t)own->most_tries;
-        for (bool done = false; at < end && !done; at++)
-            if (cv_join_table_matches(&own->join->table, own->probe, i, band->entries[at].row))
-                CV_TRY(add_pair(own, i, band->entries[at].row, &done));
+        cv_band_cursor cursor = cv_band_find(band, &limits, i, own->probe->partners[i]);
+        bool done = false;
+        size_t tries = own->most_tries;
+        for (uint32_t row; !done && tries-- && (row = cv_band_next(band, &cursor));)
+            if (cv_join_table_matches(&own->join->table, own->probe, i, row))
+                CV_TRY(add_pair(own, i, row, &done));
     }
     return CV_OK;
 }
