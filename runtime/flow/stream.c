@@ -163,6 +163,24 @@ void cv_stream_relink(cv_run *run, cv_stream *to, const cv_column *column, const
     }
 }
 
+cv_status cv_stream_restrict(cv_stream *stream, const cv_column *column,
+                             const cv_wanted_values *wanted) {
+    CV_EACH (link, stream->links) {
+        if (link->column != column || !link->restrict_to)
+            continue;
+        stream->is_counted = false;
+        uint64_t before = link->scan->rows;
+        CV_TRY(link->restrict_to(link->scan, link->read, wanted));
+        if (link->scan->rows >= before || stream->sources.count != 1)
+            continue;
+        stream->rows = CV_MIN(stream->rows, link->scan->rows);
+        /* If the bounds were equal, no join below adds rows. */
+        if (stream->sources.items[0] == link->scan && stream->max_rows == before)
+            stream->max_rows = link->scan->rows;
+    }
+    return CV_OK;
+}
+
 cv_status cv_push(const cv_stage *from, cv_worker *worker, const cv_batch *batch) {
     cv_stage *next = from->next;
     if (batch->rows == 0)

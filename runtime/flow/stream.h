@@ -77,6 +77,12 @@ typedef struct cv_scan_link {
     cv_text_form *text_form;
 } cv_scan_link;
 
+/* A column that has none but these values, and perhaps NULL. */
+typedef struct cv_narrowed {
+    const cv_column *column;
+    const cv_wanted_values *values;
+} cv_narrowed;
+
 typedef struct cv_stream {
     cv_columns columns;
     const cv_shape *shapes;
@@ -86,6 +92,7 @@ typedef struct cv_stream {
     CV_LIST(cv_stream_source *) sources;
     cv_stage *last;
     CV_LIST(cv_scan_link) links;
+    CV_LIST(cv_narrowed) narrowed;
     const cv_relation *whole; /* Its rows, if they are held already and no stage follows. */
 } cv_stream;
 
@@ -133,6 +140,10 @@ const cv_program *cv_stream_program(cv_run *run, const cv_stream *stream, const 
 /* Gives `to` the scan links that `from` has for `source`, as links of `column`. */
 void cv_stream_relink(cv_run *run, cv_stream *to, const cv_column *column, const cv_stream *from,
                       const cv_column *source);
+
+/* Lets the scans that read the column leave out rows with other values. */
+cv_status cv_stream_restrict(cv_stream *stream, const cv_column *column,
+                             const cv_wanted_values *wanted);
 
 /* Hands a batch to the stage after `from`. An empty one goes nowhere. */
 cv_status cv_push(const cv_stage *from, cv_worker *worker, const cv_batch *batch);

@@ -1,5 +1,6 @@
 #include "runtime/operators/join.h"
 
+#include "base/domain.h"
 #include "base/interner.h"
 #include "expr/walk.h"
 #include "runtime/flow/collect.h"
@@ -8,9 +9,11 @@
 
 #include <inttypes.h>
 
-/* Gathered texts get a dictionary of their own if each is passed on about this often. */
 enum {
-    RECODE_FROM_USES = 4
+    /* Gathered texts get a dictionary of their own if each is passed on about this often. */
+    RECODE_FROM_USES = 4,
+    /* A join's keys are worth passing to another join if they are at most one in so many. */
+    FEW_KEYS_OF = 4,
 };
 
 typedef struct joining {
@@ -33,6 +36,19 @@ static bool take_as_key(joining *join, const cv_expr *condition) {
     return true;
 }
 
+/* Where an earlier join has left few values of a key, the right rows with others are not read. */
+static cv_status restrict_right(const joining *join, cv_stream *right) {
+    if (cv_join_pads_side(join->plan->join.kind, 0) || join->run->options.general_only)
+        return CV_OK;
+    CV_EACH (known, join->left->narrowed) {
+        size_t key = cv_columns_find(join->left_keys, known->column);
+        if (key != SIZE_MAX && !join->null_matches.items[key] &&
+            known->values->rows * FEW_KEYS_OF <= right->rows)
+            CV_TRY(cv_stream_restrict(right, join->right_keys.items[key], known->values));
+    }
+    return CV_OK;
+}
+
 static cv_status gather_right(joining *join, cv_columns columns, cv_stream *right) {
     cv_arena *arena = join->run->arena;
     CV_EACH (condition, join->plan->join.conditions) {
@@ -46,6 +62,7 @@ static cv_status gather_right(joining *join, cv_columns columns, cv_stream *righ
         CV_EACH (column, needed[i])
             if (cv_columns_find(right->columns, *column) != SIZE_MAX)
                 cv_columns_add(arena, &join->gathered, *column);
+    CV_TRY(restrict_right(join, right));
     return cv_collect(join->run, right, join->gathered, (cv_collect_options){.null_row = true},
                       &join->right);
 }
@@ -154,7 +171,8 @@ static void build_band(const joining *join, cv_join_probe *probe) {
                           : "searches sorted rows for those that can meet the join's inequalities");
 }
 
-static cv_status restrict_scans(const joining *join, const cv_join_table *table) {
+/* Tells the scans below the left rows which keys have a partner, and notes that for later joins. */
+static cv_status restrict_left(const joining *join, const cv_join_table *table) {
     cv_join_kind kind = join->plan->join.kind;
     cv_stream *left = join->left;
     if (kind != CV_JOIN_INNER && kind != CV_JOIN_SEMI && kind != CV_JOIN_RIGHT)
@@ -163,18 +181,11 @@ static cv_status restrict_scans(const joining *join, const cv_join_table *table)
     if (table->longest_chain == 0)
         left->sources.count = 0;
     for (size_t i = 0; i < join->left_keys.count && table->longest_chain; i++) {
-        CV_EACH (link, left->links) {
-            if (link->column != join->left_keys.items[i] || !link->restrict_to)
-                continue;
-            uint64_t before = link->scan->rows;
-            CV_TRY(link->restrict_to(link->scan, link->read, &table->wanted[i]));
-            if (link->scan->rows >= before || left->sources.count != 1)
-                continue;
-            left->rows = CV_MIN(left->rows, link->scan->rows);
-            /* If the bounds were equal, no join below adds rows. */
-            if (left->sources.items[0] == link->scan && left->max_rows == before)
-                left->max_rows = link->scan->rows;
-        }
+        const cv_column *key = join->left_keys.items[i];
+        CV_TRY(cv_stream_restrict(left, key, &table->wanted[i]));
+        size_t domain = cv_domain_size(left->shapes[cv_columns_find(left->columns, key)]);
+        if (table->rows * FEW_KEYS_OF <= domain && !join->run->spills)
+            CV_PUSH(join->run->arena, left->narrowed, (cv_narrowed){key, &table->wanted[i]});
     }
     return CV_OK;
 }
@@ -225,7 +236,7 @@ cv_status cv_join_open(cv_run *run, const cv_plan *plan, cv_stream *left, cv_str
     probe->origin = run->origin;
     CV_TRY(gather_right(&join, columns, right));
     CV_TRY(build_table(&join, &probe->table));
-    CV_TRY(restrict_scans(&join, &probe->table));
+    CV_TRY(restrict_left(&join, &probe->table));
     build_band(&join, probe);
     CV_TRY(limit_morsels(&join, probe));
     count_rows(&join, &probe->table);
