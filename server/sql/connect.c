@@ -40,7 +40,8 @@ cv_status cv_sql_authenticate(cv_sql_exchange *exchange) {
 }
 
 /* Without the name, as people type their password in its place. */
-void cv_sql_log_failed_login(const cv_sql_client *client) {
+void cv_sql_note_failed_login(const cv_sql_client *client) {
+    client->server->counters.logins_failed_total++;
     cv_log(CV_LOG_WARNING, "a login from %s port %d failed", client->peer.address,
            client->peer.port);
 }
@@ -59,8 +60,7 @@ static cv_status prove(cv_sql_exchange *exchange, cv_login_answer *answer) {
     client->delay_ms = answer->delay_ms;
     if (status == CV_OK)
         return CV_OK;
-    client->server->counters.logins_failed_total++;
-    cv_sql_log_failed_login(client);
+    cv_sql_note_failed_login(client);
     return status;
 }
 

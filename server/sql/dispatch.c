@@ -206,7 +206,7 @@ static cv_status answer_with_error(void *context, cv_error *unused) {
 /* A system view that a tool misses is logged, as its user seldom sees the statement. */
 static void log_failure(const cv_sql_client *client, const cv_error *err) {
     if (client->work && err->code == CV_E_LOGIN)
-        cv_sql_log_failed_login(client);
+        cv_sql_note_failed_login(client);
     if (err->code == CV_E_NO_TABLE && strstr(err->message, "\"SYS\".\""))
         cv_log(CV_LOG_INFO, "%s", err->message);
 }

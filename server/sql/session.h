@@ -62,7 +62,7 @@ typedef struct cv_sql_prepared {
 cv_status cv_sql_authenticate(cv_sql_exchange *exchange);
 cv_status cv_sql_connect(cv_sql_exchange *exchange);
 cv_status cv_sql_database_info(cv_sql_exchange *exchange);
-void cv_sql_log_failed_login(const cv_sql_client *client);
+void cv_sql_note_failed_login(const cv_sql_client *client);
 
 /* Sets the session variables that ride on a request. */
 cv_status cv_sql_take_client_info(cv_sql_exchange *exchange);

@@ -1,11 +1,11 @@
 // A malformed, oversized, slow or abandoned request costs its own connection and nothing else.
 import assert from 'node:assert/strict';
-import { after, afterEach, before, describe, it } from 'node:test';
-import { connect, ENDLESS_QUERY, numbers } from './support/client.js';
+import { after, afterEach, before, it } from 'node:test';
+import { connect, describeTwice, ENDLESS_QUERY, numbers } from './support/client.js';
 import {
   createRawUser, dial, direct, greet, Kind, logIn, message, part, Type,
 } from './support/raw.js';
-import { eventually, startServer } from './support/server.js';
+import { eventually } from './support/server.js';
 
 const MALFORMED = 1033;
 const QUERY = direct('SELECT 1 FROM DUMMY');
@@ -23,13 +23,13 @@ async function prepare(raw, sql) {
   return part(Kind.STATEMENT, reply?.parts.get(Kind.STATEMENT) ?? assert.fail(sql));
 }
 
-describe('bad requests', () => {
+describeTwice('bad requests', (start, tls) => {
   /** @type {import('./support/server.js').Server} */
   let server;
   /** @type {import('./support/client.js').Client} */
   let bystander;
   before(async () => {
-    server = await startServer(['--request-timeout', '4s']);
+    server = await start(['--request-timeout', '4s']);
     await createRawUser(server);
     bystander = await connect(server);
   });
@@ -38,8 +38,11 @@ describe('bad requests', () => {
 
   it('another protocol is turned away', async () => {
     await (await dial(server)).ask(Buffer.from('GET / HTTP/1.1\r\n\r\n'));
-    await (await dial(server)).ask(Buffer.from('160301', 'hex'));
-    await eventually(() => /does not speak[^]*has no --tls-cert/.test(server.log));
+    await eventually(() => server.log.includes('does not speak'));
+    const badHello = await dial({ port: server.port });
+    await badHello.ask(Buffer.from('160301000401000000', 'hex'));
+    await badHello.closed;
+    await eventually(() => (tls ? /TLS/ : /has no --tls-cert/).test(server.log));
   });
 
   it('nothing runs before the login', async () => {

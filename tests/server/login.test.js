@@ -5,7 +5,7 @@ import net from 'node:net';
 import { Duplex } from 'node:stream';
 import { after, it } from 'node:test';
 import tls from 'node:tls';
-import { call, connect, describeServed } from './support/client.js';
+import { call, connect, describeServed, describeTwice } from './support/client.js';
 import { createRawUser, direct, logIn, message, Type } from './support/raw.js';
 import {
   eventually, killServers, makeCertificate, PASSWORD, Server, startServer, temporaryFolder,
@@ -51,19 +51,41 @@ describeServed('a login', [], (shared) => {
   });
 });
 
-it('a socket keeps nothing of a session that has ended', async () => {
-  const server = await startServer();
-  await createRawUser(server);
-  const raw = await logIn(server);
-  const probe = direct("SELECT TO_INTEGER(SESSION_CONTEXT('K')) FROM DUMMY");
-  await raw.ask(direct("SET 'K' = 'x'"));
-  assert.equal((await raw.ask(probe))?.code, 339);
-  await raw.ask(message(Type.DISCONNECT));
-  await logIn(server, raw);
-  assert.equal((await raw.ask(probe))?.code, 0);
-  await raw.ask(message(Type.DISCONNECT));
-  assert.equal((await raw.ask(probe))?.code, 1033);
-  await server.stop();
+describeTwice('sessions', (start) => {
+  it('a socket keeps nothing of a session that has ended', async () => {
+    const server = await start();
+    await createRawUser(server);
+    const raw = await logIn(server);
+    const probe = direct("SELECT TO_INTEGER(SESSION_CONTEXT('K')) FROM DUMMY");
+    await raw.ask(direct("SET 'K' = 'x'"));
+    assert.equal((await raw.ask(probe))?.code, 339);
+    await raw.ask(message(Type.DISCONNECT));
+    await logIn(server, raw);
+    assert.equal((await raw.ask(probe))?.code, 0);
+    await raw.ask(message(Type.DISCONNECT));
+    assert.equal((await raw.ask(probe))?.code, 1033);
+    await server.stop();
+  });
+
+  it('repeated failures hold back even the right password', async () => {
+    const server = await start();
+    for (let failures = 0; failures < 6; failures++) {
+      await assert.rejects(connect(server, { password: 'wrong' }), { code: 10 });
+    }
+    const begun = performance.now();
+    await connect(server);
+    assert.ok(performance.now() - begun > 1500);
+    await server.stop();
+  });
+
+  it('the log has a failed CONNECT, and a system view that is missed', async () => {
+    const server = await start();
+    const client = await connect(server);
+    await assert.rejects(client.run('CONNECT SYSTEM PASSWORD wrong'), { code: 10 });
+    await assert.rejects(client.run('SELECT * FROM SYS.M_UNHEARD_OF'), { code: 259 });
+    await eventually(() => /a login from .* failed[^]*"M_UNHEARD_OF"/.test(server.log));
+    await server.stop();
+  });
 });
 
 it('SCRAMSHA256 works for passwords that were set after it was allowed', async () => {
@@ -82,17 +104,6 @@ it('SCRAMSHA256 works for passwords that were set after it was allowed', async (
   const client = await connect(address, { user: 'RAW', password: 'Raw-secret1' });
   assert.equal(await client.value('SELECT CURRENT_USER FROM DUMMY'), 'RAW');
   await assert.rejects(connect(address), { code: 10 });
-  await server.stop();
-});
-
-it('repeated failures hold back even the right password', async () => {
-  const server = await startServer();
-  for (let failures = 0; failures < 6; failures++) {
-    await assert.rejects(connect(server, { password: 'wrong' }), { code: 10 });
-  }
-  const start = performance.now();
-  await connect(server);
-  assert.ok(performance.now() - start > 1500);
   await server.stop();
 });
 
@@ -115,15 +126,6 @@ it('off loopback, every client must use TLS', async () => {
   const server = await startServer(['--listen', '0.0.0.0:0'], { tls: true });
   await assert.rejects(connect({ port: server.port }), { code: 10, message: /only .* TLS/ });
   assert.equal(await (await connect(server)).value('SELECT 1 FROM DUMMY'), 1);
-  await server.stop();
-});
-
-it('the log has a failed CONNECT, and a system view that is missed', async () => {
-  const server = await startServer();
-  const client = await connect(server);
-  await assert.rejects(client.run('CONNECT SYSTEM PASSWORD wrong'), { code: 10 });
-  await assert.rejects(client.run('SELECT * FROM SYS.M_UNHEARD_OF'), { code: 259 });
-  await eventually(() => /a login from .* failed[^]*"M_UNHEARD_OF"/.test(server.log));
   await server.stop();
 });
 

@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, it } from 'node:test';
-import { call, connect } from './support/client.js';
+import { call, connect, describeTwice } from './support/client.js';
 import {
-  eventually, killServers, PASSWORD, PROGRAM, startServer, temporaryFolder,
+  eventually, killServers, PASSWORD, PROGRAM, temporaryFolder,
 } from './support/server.js';
 
 after(killServers);
@@ -67,14 +67,14 @@ const STEPS = [
 
 const QUERY = 'SELECT CARD FROM V WHERE K > ? ORDER BY K';
 
-for (const way of ['deployment', 'reload']) {
-  it(`a kept plan follows rights, masks, variables and each ${way}`, async () => {
+describeTwice('a kept plan', (start) => ['deployment', 'reload'].forEach((way) => {
+  it(`follows rights, masks, variables and each ${way}`, async () => {
     const folder = temporaryFolder();
     /** @param {Record<string, string>} files */
     const write = (files) =>
       Object.entries(files).forEach(([name, text]) => writeFileSync(join(folder, name), text));
     write(FIRST_VERSION);
-    const server = await startServer(
+    const server = await start(
       way === 'reload' ? ['--project', folder] : ['--db', temporaryFolder()]);
     /** @param {Record<string, string>} files */
     const publish = async (files) => {
@@ -115,4 +115,4 @@ for (const way of ['deployment', 'reload']) {
     }
     await server.stop();
   });
-}
+}));

@@ -100,20 +100,29 @@ export async function connect({ port, ca }, options = {}) {
 }
 
 /**
- * Defines the same tests twice, without TLS and with it. Each run has one server and client.
+ * Defines the same tests twice, without TLS and with it.
+ * @param {string} name @param {(start: typeof startServer, tls: boolean) => void} define
+ */
+export function describeTwice(name, define) {
+  for (const tls of [false, true]) {
+    describe(tls ? `${name}, with TLS` : name,
+      () => define((options, more) => startServer(options, { ...more, tls }), tls));
+  }
+}
+
+/**
+ * The same, where each run has one server and client.
  * @param {string} name @param {string[]} options
  * @param {(shared: {server: Server, client: Client}) => void} define
  */
 export function describeServed(name, options, define) {
-  for (const tls of [false, true]) {
-    describe(tls ? `${name}, with TLS` : name, () => {
-      const shared = /** @type {{server: Server, client: Client}} */ ({});
-      before(async () => {
-        shared.server = await startServer(options, { tls });
-        shared.client = await connect(shared.server);
-      });
-      after(() => shared.server.stop());
-      define(shared);
+  describeTwice(name, (start) => {
+    const shared = /** @type {{server: Server, client: Client}} */ ({});
+    before(async () => {
+      shared.server = await start(options);
+      shared.client = await connect(shared.server);
     });
-  }
+    after(() => shared.server.stop());
+    define(shared);
+  });
 }

@@ -2,7 +2,10 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
+import tls from 'node:tls';
 import { connect } from './client.js';
+
+/** @typedef {import('./client.js').Address} Address */
 
 export const GREETING = Buffer.from('ffffffff04140004010000010101', 'hex');
 export const Type = {
@@ -90,14 +93,14 @@ export class Raw {
   }
 }
 
-/** @param {{port: number}} server */
-export async function dial({ port }) {
-  const socket = net.connect(port, '127.0.0.1');
-  await once(socket, 'connect');
+/** @param {Address} server */
+export async function dial({ port, ca }) {
+  const socket = ca ? tls.connect(port, '127.0.0.1', { ca }) : net.connect(port, '127.0.0.1');
+  await once(socket, ca ? 'secureConnect' : 'connect');
   return new Raw(socket);
 }
 
-/** @param {{port: number}} server */
+/** @param {Address} server */
 export async function greet(server) {
   const raw = await dial(server);
   raw.socket.write(GREETING);
@@ -111,7 +114,7 @@ function fields(...items) {
   return Buffer.concat([Buffer.of(items.length, 0), ...sized]);
 }
 
-/** Lets the user RAW log in by SCRAMSHA256, which is quick. @param {{port: number}} server */
+/** Lets the user RAW log in by SCRAMSHA256, which is quick. @param {Address} server */
 export async function createRawUser(server) {
   const client = await connect(server);
   await client.run(`ALTER SYSTEM ALTER CONFIGURATION ('global.ini', 'SYSTEM')
@@ -120,7 +123,7 @@ export async function createRawUser(server) {
   client.close();
 }
 
-/** @param {{port: number}} server @param {Raw} [used] A socket whose session has ended. */
+/** @param {Address} server @param {Raw} [used] A socket whose session has ended. */
 export async function logIn(server, used) {
   const raw = used ?? (await greet(server));
   const nonce = randomBytes(64);
