@@ -43,9 +43,17 @@ static void ignore_error(void *context, library_error error) {
     (void)context, (void)error;
 }
 
-static bool is_at_undecodable_byte(const xmlParserInput *input) {
+static bool is_undecodable(const xmlParserCtxt *parser, library_error error) {
+    if (error->code == XML_ERR_INVALID_CHAR && error->message && strstr(error->message, "UTF-8"))
+        return true;
+#if LIBXML_VERSION >= 21200
+    (void)parser;
+    return error->code == XML_ERR_INVALID_ENCODING;
+#else
+    const xmlParserInput *input = parser->input;
     return input && input->cur == input->end && input->buf && input->buf->raw &&
            xmlBufUse(input->buf->raw);
+#endif
 }
 
 static void note_error(void *context, library_error error) {
@@ -55,7 +63,7 @@ static void note_error(void *context, library_error error) {
         return;
     const char *message = error->message ? error->message : "";
     cv_span span = {state->path, (uint32_t)CV_MAX(error->line, 1), 0};
-    if (is_at_undecodable_byte(((xmlParserCtxtPtr)context)->input)) {
+    if (is_undecodable(context, error)) {
         state->status = cv_fail(state->err, CV_E_SYNTAX, span,
                                 "a character is not in the encoding that the file declares");
         cv_error_hint(state->err,
@@ -172,14 +180,23 @@ cv_status cv_xml_parse(cv_arena *arena, const char *path, cv_text content, bool 
                                    .ignorableWhitespace = add_text,
                                    .cdataBlock = add_text};
     xmlStructuredErrorFunc host_handler = xmlStructuredError;
-    xmlSetStructuredErrorFunc(xmlStructuredErrorContext, ignore_error);
+    if (!host_handler)
+        xmlSetStructuredErrorFunc(xmlStructuredErrorContext, ignore_error);
+    /* Before 2.13, a stale declaration would win over the mark of UTF-8. */
+    int encoding = strncmp(content.bytes, "\xEF\xBB\xBF", CV_MIN(content.size, 3U)) == 0
+                       ? XML_PARSE_IGNORE_ENC
+                       : 0;
     /* With no DOCTYPE, the entities to replace are XML's own five. No document is built. */
     xmlCtxtReadMemory(parser, content.bytes, (int)content.size, NULL, NULL,
-                      XML_PARSE_NONET | XML_PARSE_NOENT);
+                      XML_PARSE_NONET | XML_PARSE_NOENT | encoding);
     xmlSetStructuredErrorFunc(xmlStructuredErrorContext, host_handler);
+    /* 2.12 reports only 100 errors, and counts the lesser ones. */
+    bool is_cut_short = !root_only && !parser->wellFormed;
     cv_arena_free(scratch);
-    if (state.status == CV_OK && !state.root)
-        return cv_fail(err, CV_E_SYNTAX, ((cv_span){path, 1, 0}), "the file holds no XML");
+    if (state.status == CV_OK && !state.root && content.size)
+        return cv_fail(err, CV_E_OUT_OF_MEMORY, CV_NOWHERE, "no memory is left to parse XML");
+    if (state.status == CV_OK && (!state.root || is_cut_short))
+        return cv_fail(err, CV_E_SYNTAX, ((cv_span){path, 1, 0}), "the file holds no whole XML");
     if (state.status == CV_OK)
         *root = state.root;
     return state.status;

@@ -215,12 +215,18 @@ static void declare_snapshot(const generator *self, cv_xml *element) {
 }
 
 /* Few views generate anything, and a look at the bytes spares the others a full parse. */
+static bool may_generate(cv_text content) {
+    bool is_utf16 = strlen(content.bytes) < content.size;
+    return is_utf16 || strstr(content.bytes, "Hierarchy\"") ||
+           strstr(content.bytes, "Hierarchy'") || strstr(content.bytes, "queryString");
+}
+
 static void declare_for(cv_project *project, const cv_project_entry *view, cv_arena *scratch) {
     cv_text content;
     cv_xml *root;
     cv_error ignored; /* Loading the view reports it. */
     if (cv_project_read_bytes(project, scratch, view->file->path, &content, &ignored) != CV_OK ||
-        (!strstr(content.bytes, "Hierarchy\"") && !strstr(content.bytes, "queryString")) ||
+        !may_generate(content) ||
         cv_xml_parse(scratch, view->file->path, content, false, &root, &ignored) != CV_OK)
         return;
     generator self = {project, view, scratch, content};
