@@ -9,8 +9,9 @@ struct cv_warmer {
     pthread_t thread;
 
     pthread_mutex_t lock; /* Guards the rest, and each column's `wish`. */
-    pthread_cond_t changed;
+    pthread_cond_t changed, idle;
     bool has_thread, is_closing;
+    unsigned callers_off; /* While there are any, what is queued is dropped. */
     cv_segment_column *first, *last; /* Each with a reference to its segment. */
     const cv_segment_column *under_way;
 };
@@ -36,12 +37,15 @@ static cv_status warm(void *context, cv_error *err) {
 static bool take_next(cv_warmer *warmer, warming *job, bool *is_wanted) {
     pthread_mutex_lock(&warmer->lock);
     warmer->under_way = NULL;
+    if (!warmer->first)
+        pthread_cond_broadcast(&warmer->idle);
     while (!warmer->first && !warmer->is_closing)
         pthread_cond_wait(&warmer->changed, &warmer->lock);
     cv_segment_column *column = warmer->first;
     if (column) {
         *job = (warming){warmer->budget, column, column->wish.with_index, NULL};
-        *is_wanted = !warmer->is_closing && column->segment->shared.references > 1;
+        *is_wanted = !warmer->is_closing && !warmer->callers_off &&
+                     column->segment->shared.references > 1;
         warmer->first = column->wish.next;
         warmer->under_way = column;
         column->wish = (cv_column_wish){0};
@@ -88,6 +92,15 @@ bool cv_warmer_lags(cv_warmer *warmer, const cv_segment *segment, size_t column)
     return lags;
 }
 
+void cv_warmer_call_off(cv_warmer *warmer) {
+    pthread_mutex_lock(&warmer->lock);
+    warmer->callers_off++;
+    while (warmer->first || warmer->under_way)
+        pthread_cond_wait(&warmer->idle, &warmer->lock);
+    warmer->callers_off--;
+    pthread_mutex_unlock(&warmer->lock);
+}
+
 static void stop(void *handle) {
     cv_warmer *warmer = handle;
     pthread_mutex_lock(&warmer->lock);
@@ -97,6 +110,7 @@ static void stop(void *handle) {
     if (warmer->has_thread)
         pthread_join(warmer->thread, NULL);
     pthread_cond_destroy(&warmer->changed);
+    pthread_cond_destroy(&warmer->idle);
     pthread_mutex_destroy(&warmer->lock);
 }
 
@@ -105,6 +119,7 @@ cv_warmer *cv_warmer_new(cv_arena *arena, cv_budget *budget) {
     warmer->budget = budget;
     pthread_mutex_init(&warmer->lock, NULL);
     pthread_cond_init(&warmer->changed, NULL);
+    pthread_cond_init(&warmer->idle, NULL);
     cv_arena_defer(arena, stop, warmer);
     return warmer;
 }

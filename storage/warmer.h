@@ -17,6 +17,9 @@ void cv_warmer_ask(cv_warmer *warmer, cv_segment *segment, size_t column, bool w
  * under a memory limit, where the columns may not fit. Accepts NULL. */
 bool cv_warmer_lags(cv_warmer *warmer, const cv_segment *segment, size_t column);
 
+/* Drops all that has been asked for, and waits for the column that is under way. */
+void cv_warmer_call_off(cv_warmer *warmer);
+
 /* What a scan needs to know of a database's indexes. */
 typedef struct cv_index_finder {
     /* The name of an index on the column, or NULL. May be absent. */

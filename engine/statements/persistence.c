@@ -53,6 +53,7 @@ cv_status cv_execute_unload(cv_execution *execution) {
                            "table \"%s\" has no partition %" PRId64, rows->schema->name, *id);
         chosen[*id - 1] = true;
     }
+    cv_warmer_call_off(execution->database->warmer); /* Or it would bring columns back. */
     cv_snapshot_unload(rows, chosen);
     if (!execution->database->store)
         execution->result.warning = "the table stays loaded, as the database is only in memory";
