@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "inspect/mentions.h"
+#include "syntax/walk.h"
 
 #include <strings.h>
 
@@ -78,21 +79,32 @@ static void check_mappings(const cv_adviser *self, cv_compilation *compilation,
             warn_of_unmapped(self, lower, parameter, reference.span);
 }
 
-static void check_masks(const cv_adviser *self, const cv_view_node *node,
-                        const cv_view_column *calculated) {
-    if (!node->has_masks || !calculated->formula.text || calculated->mask.text ||
-        calculated->hidden)
+static void check_mask(const cv_adviser *self, const cv_instance *instance,
+                       const cv_view_node *node, const cv_view_column *calculated) {
+    const cv_ast *formula;
+    if (!calculated->formula.text || calculated->mask.text || calculated->hidden ||
+        cv_arguments_parse(instance->arguments, calculated->formula, &formula) != CV_OK)
         return;
-    CV_EACH (masked, node->columns) {
-        if (!masked->mask.text ||
-            !strstr(calculated->formula.text, cv_sprintf(self->arena, "\"%s\"", masked->name)))
+    cv_asts mentions = {0};
+    cv_ast_columns(self->arena, formula, &mentions);
+    CV_EACH (mention, mentions) {
+        const cv_view_column *read = cv_view_node_column(node, (*mention)->name);
+        if (!read || !read->mask.text)
             continue;
         cv_error_set(self->err, CV_E_GENERAL, calculated->span,
                      "column \"%s\" has no mask, and is calculated from the stored values of the "
                      "masked \"%s\"",
-                     calculated->name, masked->name);
+                     calculated->name, read->name);
         cv_adviser_warn(self, calculated->span);
+        return;
     }
+}
+
+static void check_masks(const cv_adviser *self, const cv_view_node *node) {
+    cv_instance *instance;
+    if (node->has_masks && cv_adviser_instance(self, CV_SAMPLE_VALUES, &instance) == CV_OK)
+        CV_EACH (column, node->columns)
+            check_mask(self, instance, node, column);
 }
 
 static void check_node(const cv_adviser *self, cv_compilation *compilation,
@@ -104,8 +116,8 @@ static void check_node(const cv_adviser *self, cv_compilation *compilation,
         check_mentions(self, column->formula.text, column->formula.span);
         check_mentions(self, column->restriction.text, column->restriction.span);
         check_value_filters(self, column->restrictions);
-        check_masks(self, node, column);
     }
+    check_masks(self, node);
     CV_EACH (input, node->inputs)
         if (input->source)
             check_mappings(self, compilation, input->source->object, input->source->parameters);

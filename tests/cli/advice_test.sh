@@ -124,10 +124,13 @@ cat >p/V.hdbcalculationview <<'END'
 <scenario id='V'><dataSources><DataSource id='SALES'><resourceUri>SALES</resourceUri></DataSource></dataSources>
 <logicalModel id='SALES'><attributes><attribute id='ZONE'><maskingExpression>'*'</maskingExpression></attribute></attributes>
 <calculatedAttributes><calculatedAttribute id='LOUD'><keyCalculation datatype='NVARCHAR' length='9' expressionLanguage='SQL'>
-<formula>UPPER("ZONE")</formula></keyCalculation></calculatedAttribute></calculatedAttributes></logicalModel></scenario>
+<formula>UPPER(zone)</formula></keyCalculation></calculatedAttribute><calculatedAttribute id='LABEL'>
+<keyCalculation datatype='NVARCHAR' length='9' expressionLanguage='SQL'><formula>'"ZONE"'</formula>
+</keyCalculation></calculatedAttribute></calculatedAttributes></logicalModel></scenario>
 END
 run 0 check p
 expect_in out ':3: warning: column "LOUD" has no mask.* masked "ZONE"'
+expect_no out 'column "LABEL"'
 
 # Blocks
 split_by() {
