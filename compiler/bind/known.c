@@ -9,10 +9,8 @@
 size_t cv_select_find_title(const cv_select *select, const cv_ast *mention) {
     if (mention->kind != CV_AST_COLUMN || mention->table)
         return SIZE_MAX;
-    for (size_t i = 0; i < select->titles.count; i++)
-        if (strcmp(select->titles.items[i], mention->name) == 0)
-            return i;
-    return SIZE_MAX;
+    const char *const *title = cv_map_get(&select->first_titles, mention->name);
+    return title ? (size_t)(title - select->titles.items) : SIZE_MAX;
 }
 
 bool cv_is_aggregate(const cv_ast *node) {

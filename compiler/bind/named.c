@@ -56,16 +56,41 @@ cv_status cv_sql_view_outline(cv_compilation *compilation, const cv_object *obje
 
 /* Common table expressions */
 
+/* Those that were declared one after another share an index of their names. */
+typedef struct cte_run {
+    cv_map latest_by_name;
+    cv_cte *before, *last;
+} cte_run;
+
 struct cv_cte {
     const cv_ast_cte *stated;
-    cv_scope scope;    /* What its query sees; `scope.ctes` is the one before it. */
+    cv_scope scope; /* What its query sees; `scope.ctes` is the one before it. */
+    cte_run *run;
+    size_t place;
+    cv_cte *namesake;  /* An earlier one of the run. */
     cv_outcome shared; /* The rules undo the sharing if there is only one reader. */
     cv_outcome outline;
 };
 
 void cv_cte_declare(cv_scope *scope, const cv_ast_cte *stated) {
-    cv_cte cte = {.stated = stated, .scope = *scope};
-    scope->ctes = cv_copy_bytes(scope->compilation->arena, &cte, sizeof cte);
+    cv_arena *arena = scope->compilation->arena;
+    cv_cte *before = scope->ctes, *cte = scope->ctes = CV_NEW(arena, cv_cte);
+    bool goes_on = before && before->run->last == before;
+    cte_run *run = goes_on ? before->run : CV_NEW(arena, cte_run);
+    *cte = (cv_cte){stated, *scope, run, before ? before->place + 1 : 0,
+                    .namesake = cv_map_get(&run->latest_by_name, stated->name)};
+    cte->scope.ctes = before;
+    run->before = goes_on ? run->before : before;
+    run->last = cte;
+    cv_map_put(arena, &run->latest_by_name, stated->name, cte);
+}
+
+static cv_cte *find_cte(const cv_scope *scope, const char *name) {
+    for (const cv_cte *seen = scope->ctes; seen; seen = seen->run->before)
+        for (cv_cte *cte = cv_map_get(&seen->run->latest_by_name, name); cte; cte = cte->namesake)
+            if (cte->place <= seen->place)
+                return cte;
+    return NULL;
 }
 
 void cv_cte_supply(cv_scope *scope, const char *name, cv_outcome outcome) {
@@ -95,9 +120,7 @@ static cv_status bind_cte(const cv_cte *cte, bool is_outline, cv_outcome *outcom
 
 cv_status cv_cte_read(const cv_scope *scope, const char *name, cv_outcome *outcome) {
     cv_compilation *compilation = scope->compilation;
-    cv_cte *cte = scope->ctes;
-    while (cte && strcmp(cte->stated->name, name) != 0)
-        cte = cte->scope.ctes;
+    cv_cte *cte = find_cte(scope, name);
     *outcome = (cv_outcome){0};
     if (!cte)
         return CV_OK;

@@ -79,6 +79,8 @@ static cv_status find_item(const cv_select *select, const cv_ast *key, size_t *p
         return CV_OK;
     }
     *place = cv_select_find_title(select, key);
+    if (*place != SIZE_MAX && select->first_titles.count == select->titles.count)
+        return CV_OK;
     for (size_t i = 0; i < select->items.count; i++) {
         const cv_ast *item = select->items.items[i];
         if (*place == SIZE_MAX && cv_scope_same(&select->scope, item, key))
@@ -215,6 +217,12 @@ static cv_status describe(cv_select *select, const cv_outcome *outcome) {
     return list_items(select);
 }
 
+static void index_titles(cv_select *select) {
+    for (size_t i = select->query->order_by.count ? select->titles.count : 0; i-- > 0;)
+        cv_map_put(select->arena, &select->first_titles, select->titles.items[i],
+                   &select->titles.items[i]);
+}
+
 cv_status cv_select_bind(const cv_scope *outer, const cv_ast_query *query, cv_outcome *outcome) {
     cv_compilation *compilation = outer->compilation;
     cv_select *select = CV_NEW(compilation->arena, cv_select);
@@ -223,6 +231,7 @@ cv_status cv_select_bind(const cv_scope *outer, const cv_ast_query *query, cv_ou
                           .scope = cv_scope_within(outer),
                           .query = query};
     CV_TRY(describe(select, outcome));
+    index_titles(select);
     cv_select_narrow(select);
     cv_select_settle_variables(select);
     CV_TRY(survey_clauses(select));

@@ -30,14 +30,17 @@ cv_status cv_feed_mapping(const cv_visit *visit, const cv_view_input *input,
 
 size_t cv_feed_ask(const cv_visit *visit, cv_feed *feed, cv_need need) {
     /* Each column once, so that equal requests look alike however they came about. */
-    CV_EACH (earlier, feed->request.needs) {
-        if (strcmp(earlier->name, need.name) == 0) {
-            earlier->is_measure &= need.is_measure && earlier->aggregate == need.aggregate;
-            return (size_t)(earlier - feed->request.needs.items);
-        }
+    cv_arena *arena = visit->compilation->arena;
+    size_t *place = cv_map_get(&feed->place_by_name, need.name);
+    if (place) {
+        cv_need *earlier = &feed->request.needs.items[*place];
+        earlier->is_measure &= need.is_measure && earlier->aggregate == need.aggregate;
+        return *place;
     }
-    CV_PUSH(visit->compilation->arena, feed->request.needs, need);
-    return feed->request.needs.count - 1;
+    place = cv_copy_bytes(arena, &feed->request.needs.count, sizeof *place);
+    cv_map_put(arena, &feed->place_by_name, need.name, place);
+    CV_PUSH(arena, feed->request.needs, need);
+    return *place;
 }
 
 size_t cv_feed_ask_mapped(const cv_visit *visit, cv_feed *feed, const cv_view_column *column,

@@ -21,6 +21,7 @@ cv_status cv_node_exit(cv_visit *visit, cv_aggregate calls);
 typedef struct cv_feed {
     const cv_view_input *input;
     cv_request request;
+    cv_map place_by_name; /* Of the request's needs. */
     cv_outcome outcome;
 } cv_feed;
 
