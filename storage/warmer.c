@@ -11,7 +11,7 @@ struct cv_warmer {
     pthread_mutex_t lock; /* Guards the rest, and each column's `wish`. */
     pthread_cond_t changed, idle;
     bool has_thread, is_closing;
-    unsigned callers_off; /* While there are any, what is queued is dropped. */
+    unsigned callers_off;            /* While there are any, what is queued is dropped. */
     cv_segment_column *first, *last; /* Each with a reference to its segment. */
     const cv_segment_column *under_way;
 };
@@ -44,8 +44,8 @@ static bool take_next(cv_warmer *warmer, warming *job, bool *is_wanted) {
     cv_segment_column *column = warmer->first;
     if (column) {
         *job = (warming){warmer->budget, column, column->wish.with_index, NULL};
-        *is_wanted = !warmer->is_closing && !warmer->callers_off &&
-                     column->segment->shared.references > 1;
+        *is_wanted =
+            !warmer->is_closing && !warmer->callers_off && column->segment->shared.references > 1;
         warmer->first = column->wish.next;
         warmer->under_way = column;
         column->wish = (cv_column_wish){0};

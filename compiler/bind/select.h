@@ -31,7 +31,7 @@ typedef struct cv_select {
     cv_asts items; /* With stars expanded. */
     cv_names titles;
     cv_map first_titles; /* By name, into `titles`. Only for an ORDER BY. */
-    cv_columns results; /* The items' values, once bound. */
+    cv_columns results;  /* The items' values, once bound. */
 
     cv_asts conditions; /* The conjuncts of WHERE. */
     bool *is_applied;   /* For each: a view has seen to it. */

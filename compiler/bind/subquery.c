@@ -169,7 +169,7 @@ static cv_status bind_twice(cv_select *select, const quantified *test, cv_span s
     return CV_OK;
 }
 
-/* Any other correlated subquery is read once, and counts the comparisons that are true and unknown. */
+/* Reads a correlated subquery once, and counts the comparisons that are true and unknown. */
 static cv_status bind_counted(cv_select *select, const quantified *test, cv_span span,
                               const cv_expr *results[2]) {
     cv_compilation *compilation = select->compilation;
@@ -201,7 +201,8 @@ static cv_status bind_any(cv_select *select, const quantified *test, cv_span spa
                           const cv_expr **out) {
     cv_arena *arena = select->arena;
     const cv_expr *results[2]; /* Some comparison is true; some is unknown. */
-    if (test->is_correlated && cv_plan_is_cheap_to_repeat(test->values.rows.plan)) {
+    if (test->is_correlated &&
+        cv_rows_can_join_twice(select->compilation, &test->values.rows, &select->rows)) {
         CV_TRY(bind_twice(select, test, span, results));
     } else if (test->is_correlated) {
         CV_TRY(bind_counted(select, test, span, results));

@@ -100,19 +100,22 @@ static void note_volatile(void *is_volatile, const cv_expr **expr) {
     *(bool *)is_volatile |= (*expr)->is_volatile;
 }
 
-bool cv_plan_is_cheap_to_repeat(const cv_plan *plan) {
+/* The scan or shared plan of which the plan only picks and computes, or NULL. Such a plan is better
+ * read twice than held in memory. */
+static cv_plan *repeatable_source(cv_plan *plan) {
     bool is_volatile = false;
     for (; plan->kind == CV_PLAN_FILTER || plan->kind == CV_PLAN_PROJECT;
          plan = plan->inputs.items[0])
         cv_plan_visit_reads(plan, &(cv_read_visitor){skip_column, note_volatile, &is_volatile});
-    return !is_volatile && (plan->kind == CV_PLAN_SCAN || plan->kind == CV_PLAN_SHARED);
+    bool is_source = plan->kind == CV_PLAN_SCAN || plan->kind == CV_PLAN_SHARED;
+    return is_source && !is_volatile ? plan : NULL;
 }
 
 static lifted read_domain(lifter *self) {
     cv_outcome *domain = &self->domain;
     if (!domain->rows.plan) {
         cv_outcome left = {.rows = *self->left, .columns = self->outer};
-        *domain = cv_plan_is_cheap_to_repeat(left.rows.plan)
+        *domain = repeatable_source(left.rows.plan)
                       ? cv_rows_copy(self->compilation, &left)
                       : cv_rows_fork(self->compilation, self->left, self->outer);
         cv_rows_distinct(self->compilation, &domain->rows, domain->columns);
@@ -418,6 +421,13 @@ static cv_status join_totals(lifter *self, const cv_plan *totals, cv_plans proje
 
 bool cv_rows_depend_on(cv_compilation *compilation, const cv_rows *right, const cv_rows *left) {
     return survey(compilation, (cv_rows *)left, right->plan).outer.count > 0;
+}
+
+/* A copy would share a dependent source with the original, and each join would lift it anew. */
+bool cv_rows_can_join_twice(cv_compilation *compilation, const cv_rows *right,
+                            const cv_rows *left) {
+    cv_rows source = {.plan = repeatable_source(right->plan)};
+    return source.plan && !cv_rows_depend_on(compilation, &source, left);
 }
 
 cv_status cv_rows_join_dependent(cv_compilation *compilation, cv_rows *left, cv_rows right,

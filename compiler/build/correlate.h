@@ -6,8 +6,8 @@
 /* Whether some operator of `right` reads a column of `left`. */
 bool cv_rows_depend_on(cv_compilation *compilation, const cv_rows *right, const cv_rows *left);
 
-/* A filtered table is better read twice than held in memory. */
-bool cv_plan_is_cheap_to_repeat(const cv_plan *plan);
+/* Whether a copy of `right` is cheap, and gives the same rows in a dependent join of its own. */
+bool cv_rows_can_join_twice(cv_compilation *compilation, const cv_rows *right, const cv_rows *left);
 
 /* Like cv_rows_join, but each left row meets the rows that `right` gives for that row's values.
  * The join is neither RIGHT nor FULL. Columns of queries further out stay as they are. */

@@ -320,8 +320,16 @@ bool cv_expr_reads_only(const cv_expr *expr, cv_columns columns) {
     return true;
 }
 
-bool cv_expr_is_over(const cv_expr *expr, cv_columns columns) {
+static bool is_over(const cv_expr *expr, cv_columns columns) {
     return cv_expr_reads_only(expr, columns) && !cv_expr_reads_only(expr, (cv_columns){0});
+}
+
+bool cv_expr_compares_sides(const cv_expr *expr, cv_columns left, cv_columns right,
+                            size_t *left_operand) {
+    if (expr->kind != CV_EXPR_COMPARE)
+        return false;
+    *left_operand = !is_over(expr->args[0], left);
+    return is_over(expr->args[*left_operand], left) && is_over(expr->args[!*left_operand], right);
 }
 
 bool cv_join_has_key(const cv_plan *join) {

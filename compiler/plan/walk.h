@@ -78,8 +78,10 @@ static inline bool cv_columns_have_all(cv_columns columns, cv_columns wanted) {
 
 bool cv_expr_reads_only(const cv_expr *expr, cv_columns columns);
 
-/* The same, and it reads at least one of them. */
-bool cv_expr_is_over(const cv_expr *expr, cv_columns columns);
+/* Whether it compares a value of the left columns with one of the right. If so, *left_operand is
+ * the former's place. */
+bool cv_expr_compares_sides(const cv_expr *expr, cv_columns left, cv_columns right,
+                            size_t *left_operand);
 
 static inline bool cv_expr_is_inequality(const cv_expr *expr) {
     return expr->kind == CV_EXPR_COMPARE && expr->comparison >= CV_LESS &&

@@ -1,17 +1,15 @@
-/* Filter[c](Join[j](x, y)) => Join[j, c](x, y) for an inner join, if c compares the two sides, as
- * the join can search for the rows that meet it. push_filters has left c above because it may fail.
- * It comes after the join's own conditions, and late, so that no other rows get to it. */
+/* Filter[c](Join[j](x, y)) => Join[j, c](x, y) for an inner join, if c compares the two sides: the
+ * join may be able to search for the rows that meet it. push_filters has left c above because it
+ * may fail. It comes after the join's own conditions, and late, so that no other rows get to it. */
 #include "compiler/rules/rewrite.h"
 
 static bool compares_sides(const cv_expr *condition, const cv_plan *join) {
     for (size_t i = 0; condition->kind == CV_EXPR_OR && i < condition->arg_count; i++)
         if (compares_sides(condition->args[i], join))
             return true;
-    for (size_t side = 0; condition->kind == CV_EXPR_COMPARE && side < 2; side++)
-        if (cv_expr_is_over(condition->args[side], join->inputs.items[0]->columns) &&
-            cv_expr_is_over(condition->args[!side], join->inputs.items[1]->columns))
-            return true;
-    return false;
+    size_t left_operand;
+    return cv_expr_compares_sides(condition, join->inputs.items[0]->columns,
+                                  join->inputs.items[1]->columns, &left_operand);
 }
 
 static bool bound_joins(cv_optimiser *optimiser, cv_plan *plan) {

@@ -25,9 +25,9 @@ static const cv_expr *as_key(cv_optimiser *optimiser, cv_plan *join, const cv_ex
     const cv_column *bare[2];
     if (!is_wanted(condition) || condition->is_volatile || cv_join_key(join, condition, bare))
         return NULL;
-    size_t turn = !cv_expr_is_over(condition->args[0], join->inputs.items[0]->columns);
-    if (!cv_expr_is_over(condition->args[turn], join->inputs.items[0]->columns) ||
-        !cv_expr_is_over(condition->args[1 - turn], join->inputs.items[1]->columns))
+    size_t turn;
+    if (!cv_expr_compares_sides(condition, join->inputs.items[0]->columns,
+                                join->inputs.items[1]->columns, &turn))
         return NULL;
 
     const cv_expr **keys = CV_NEW_ARRAY(arena, const cv_expr *, 2);

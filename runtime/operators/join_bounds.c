@@ -68,20 +68,18 @@ static void add_bound(const finder *self, limit found, size_t right_side, bool r
 }
 
 static void add_bounds(const finder *self, limit found) {
-    const cv_expr **operands = found.comparison->args;
     cv_comparison comparison = found.comparison->comparison;
     bool less = comparison == CV_LESS || comparison == CV_LESS_OR_EQUAL;
-    for (size_t side = 0; side < 2; side++) {
-        if (!cv_expr_is_over(operands[side], self->right.columns) ||
-            !cv_expr_is_over(operands[!side], self->left->columns))
-            continue;
-        if (comparison != CV_EQUAL) {
-            add_bound(self, found, side, less == side);
-        } else if (self->band->bound_count < 2) {
-            self->band->bound_count = 0;
-            add_bound(self, found, side, false);
-            add_bound(self, found, side, true);
-        }
+    size_t left_side;
+    if (!cv_expr_compares_sides(found.comparison, self->left->columns, self->right.columns,
+                                &left_side))
+        return;
+    if (comparison != CV_EQUAL) {
+        add_bound(self, found, !left_side, less != left_side);
+    } else if (self->band->bound_count < 2) {
+        self->band->bound_count = 0;
+        add_bound(self, found, !left_side, false);
+        add_bound(self, found, !left_side, true);
     }
 }
 
@@ -92,8 +90,11 @@ void cv_join_find_bounds(cv_run *run, cv_exprs conditions, const cv_stream *left
         run->options.general_only)
         return;
     bool are_many = CV_MIN(table->mean_chain, left->rows) >= COMPUTED_FROM_CHAIN;
-    finder self = {run, left, {gathered, right->shapes, right->rows, .rows = right->rows},
-                   right->vectors, band};
+    finder self = {run,
+                   left,
+                   {gathered, right->shapes, right->rows, .rows = right->rows},
+                   right->vectors,
+                   band};
     CV_EACH (condition, conditions) {
         limit found;
         if ((are_many || is_between_columns(*condition)) && as_limit(*condition, &found))
