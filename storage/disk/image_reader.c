@@ -1,5 +1,6 @@
 #include "storage/disk/image_reader.h"
 
+#include "base/cpu.h"
 #include "storage/disk/folder.h"
 #include "storage/disk/series.h"
 
@@ -98,6 +99,18 @@ static cv_status read_page(cv_image_reader *reader, const cv_page *page, cv_erro
     return CV_OK;
 }
 
+/* No floating value is an infinity or a NaN. Those have all of these bits in their top lane. */
+CV_KERNEL static bool holds_only_numbers(const cv_column_data *form, const cv_code_block *block) {
+    cv_rep rep = form->values.rep;
+    if (form->encoding != CV_ENCODING_PLAIN || (rep != CV_REP_DOUBLE && rep != CV_REP_DECFLOAT))
+        return true;
+    const uint32_t *top = block->lanes[cv_value_lanes(form) - 1];
+    uint32_t special = rep == CV_REP_DOUBLE ? 0x7FF00000 : 0x60000000, found = 0;
+    for (size_t i = 0; i < block->rows; i++)
+        found |= (top[i] & special) == special;
+    return !found;
+}
+
 cv_status cv_image_block(cv_image_reader *reader, size_t index, cv_code_block *block,
                          cv_error *err) {
     size_t page = index / CV_PAGE_BLOCKS;
@@ -112,7 +125,7 @@ cv_status cv_image_block(cv_image_reader *reader, size_t index, cv_code_block *b
     block->rows = CV_MIN(reader->rows - index * CV_BLOCK_ROWS, (size_t)CV_BLOCK_ROWS);
     for (size_t lane = 0; lane < cv_lane_count(&reader->form); lane++)
         block->packed = cv_series_take(&in, block->lanes[lane], block->rows);
-    return in.failed ? malformed(reader, err) : CV_OK;
+    return in.failed || !holds_only_numbers(&reader->form, block) ? malformed(reader, err) : CV_OK;
 }
 
 /* Both ends have room to spare, so a short text moves in one step. The two may overlap past its

@@ -1,9 +1,13 @@
 /* Stored and sent bytes that are well formed, but whose parts do not fit together. */
 #include "engine/catalog/definition.h"
 #include "runtime/exchange/fragment.h"
+#include "storage/disk/folder.h"
+#include "storage/disk/image_reader.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -55,10 +59,40 @@ static void values_without_a_column(void **state) {
         assert_int_equal(take_plan(sound, size_bytes), CV_E_PROTOCOL);
 }
 
+static cv_status load_one_value(cv_rep rep, uint64_t top_word) {
+    cv_arena *arena = cv_arena_new(NULL);
+    uint64_t words[] = {rep == CV_REP_DOUBLE ? top_word : 0, top_word};
+    cv_column_data stored = {CV_ENCODING_PLAIN, .values = {rep, .data = words}}, loaded;
+    cv_buffer image = {.arena = arena};
+    cv_place place = cv_image_put(&image, &stored, 1, arena);
+    FILE *file = tmpfile();
+    assert_int_equal(pwrite(fileno(file), image.bytes, image.size_bytes, 0), image.size_bytes);
+    place.file = &(cv_data_file){.path = cv_sprintf(arena, "/dev/fd/%d", fileno(file))};
+    cv_image_reader reader;
+    cv_error err;
+    assert_int_equal(cv_image_open(&reader, arena, place, stored, 1, &err), CV_OK);
+    cv_status status = cv_image_load(&reader, arena, &loaded, &err);
+    cv_arena_free(arena);
+    fclose(file);
+    return status;
+}
+
+/* The greatest exponent, an infinity and a NaN. */
+static void floating_values_that_are_no_numbers(void **state) {
+    (void)state;
+    assert_int_equal(load_one_value(CV_REP_DOUBLE, UINT64_C(0x7FEF) << 48), CV_OK);
+    assert_int_equal(load_one_value(CV_REP_DOUBLE, UINT64_C(0x7FF0) << 48), CV_E_COLUMN_STORE);
+    assert_int_equal(load_one_value(CV_REP_DOUBLE, UINT64_C(0xFFF8) << 48), CV_E_COLUMN_STORE);
+    assert_int_equal(load_one_value(CV_REP_DECFLOAT, UINT64_C(0x5FFE) << 48), CV_OK);
+    assert_int_equal(load_one_value(CV_REP_DECFLOAT, UINT64_C(0x7800) << 48), CV_E_COLUMN_STORE);
+    assert_int_equal(load_one_value(CV_REP_DECFLOAT, UINT64_C(0xFC00) << 48), CV_E_COLUMN_STORE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(definitions_of_another_kind),
         cmocka_unit_test(values_without_a_column),
+        cmocka_unit_test(floating_values_that_are_no_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
