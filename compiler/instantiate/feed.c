@@ -33,6 +33,7 @@ size_t cv_feed_ask(const cv_visit *visit, cv_feed *feed, cv_need need) {
     cv_arena *arena = visit->compilation->arena;
     size_t *place = cv_map_get(&feed->place_by_name, need.name);
     if (place) {
+        assert(feed->request.needs.items);
         cv_need *earlier = &feed->request.needs.items[*place];
         earlier->is_measure &= need.is_measure && earlier->aggregate == need.aggregate;
         return *place;

@@ -40,12 +40,11 @@ static bool take_as_key(joining *join, const cv_expr *condition) {
 static cv_status restrict_right(const joining *join, cv_stream *right) {
     if (cv_join_pads_side(join->plan->join.kind, 0) || join->run->options.general_only)
         return CV_OK;
-    CV_EACH (known, join->left->narrowed) {
-        size_t key = cv_columns_find(join->left_keys, known->column);
-        if (key != SIZE_MAX && !join->null_matches.items[key] &&
-            known->values->rows * FEW_KEYS_OF <= right->rows)
-            CV_TRY(cv_stream_restrict(right, join->right_keys.items[key], known->values));
-    }
+    for (size_t i = 0; i < join->null_matches.count; i++)
+        CV_EACH (known, join->left->narrowed)
+            if (known->column == join->left_keys.items[i] && !join->null_matches.items[i] &&
+                known->values->rows * FEW_KEYS_OF <= right->rows)
+                CV_TRY(cv_stream_restrict(right, join->right_keys.items[i], known->values));
     return CV_OK;
 }
 
