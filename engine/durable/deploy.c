@@ -6,6 +6,7 @@
 #include "engine/durable/journal.h"
 #include "engine/durable/migrate.h"
 #include "engine/durable/reconcile.h"
+#include "engine/security/rights.h"
 
 #include <inttypes.h>
 
@@ -218,9 +219,15 @@ cv_status cv_deploy_outcome(cv_deploy *deploy, cv_commit *commit, const cv_entry
         if (old != *entry)
             cv_commit_replace(commit, old, *entry);
     }
+    const cv_entry *previous = cv_deployment_find(deploy->start);
+    if (previous) {
+        cv_commit earlier = {.arena = commit->arena};
+        CV_TRY(cv_deployment_mount(execution->database, previous, &earlier, execution->err));
+        cv_revoke_with_project(end, earlier.mount, commit);
+    }
     cv_entry *made;
     CV_TRY(cv_deployment_new(execution->arena, deploy->project, &made, execution->err));
-    cv_commit_replace(commit, cv_deployment_find(deploy->start), made);
+    cv_commit_replace(commit, previous, made);
     *deployment = made;
     return CV_OK;
 }

@@ -132,3 +132,40 @@ void cv_revoke_with_drops(const cv_state *state, cv_commit *commit) {
         }
     }
 }
+
+static const char *name_for_rights(cv_arena *arena, const cv_entry *object) {
+    return object->kind == CV_ENTRY_PRIVILEGE
+               ? object->name
+               : cv_sprintf(arena, "%s\n%s", cv_rights_schema_of(object), object->name);
+}
+
+static cv_entries grantable_in(cv_arena *arena, cv_mount *mount) {
+    cv_entries objects = {0};
+    cv_mount_list(mount, arena, &objects);
+    cv_analytic_privileges privileges = cv_mount_privileges(mount);
+    CV_EACH (privilege, privileges) {
+        cv_entry named = {.kind = CV_ENTRY_PRIVILEGE, .name = privilege->name};
+        CV_PUSH(arena, objects, cv_copy_bytes(arena, &named, sizeof named));
+    }
+    return objects;
+}
+
+void cv_revoke_with_project(const cv_state *state, cv_mount *earlier, cv_commit *commit) {
+    cv_arena *arena = commit->arena;
+    const cv_entries staying[] = {grantable_in(arena, state->mount),
+                                  cv_state_entries_like(state, CV_ENTRY_TABLE),
+                                  cv_state_entries_like(state, CV_ENTRY_PRIVILEGE)};
+    cv_map stays = {0};
+    for (size_t i = 0; i < CV_COUNT_OF(staying); i++)
+        CV_EACH (object, staying[i])
+            cv_map_put(arena, &stays, name_for_rights(arena, *object), *object);
+    cv_commit drops = {.arena = arena};
+    cv_entries objects = grantable_in(arena, earlier);
+    CV_EACH (object, objects)
+        if (!cv_map_get(&stays, name_for_rights(arena, *object)))
+            CV_PUSH(arena, drops.objects, {.before = *object});
+    size_t count = drops.objects.count;
+    cv_revoke_with_drops(state, &drops);
+    for (size_t i = count; i < drops.objects.count; i++)
+        cv_commit_replace(commit, drops.objects.items[i].before, NULL);
+}

@@ -35,3 +35,6 @@ bool cv_rights_have_shrunk(const cv_state *earlier, const cv_state *later);
 /* Adds to a commit the end of all grants on, or to, what it drops, and moves those on what it
  * renames. Otherwise they would pass to the next object of that name. */
 void cv_revoke_with_drops(const cv_state *state, cv_commit *commit);
+
+/* The same for the objects of an earlier project that the state no longer has. */
+void cv_revoke_with_project(const cv_state *state, cv_mount *earlier, cv_commit *commit);

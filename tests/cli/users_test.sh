@@ -27,4 +27,17 @@ CALCVIEW_PASSWORD=Pw1 run 1 sql --db db --user ANN --format json -c 'SELECT N FR
 expect_in out '"rows":\[\[1\]\]'
 expect_in err 'lacks the privilege SELECT on "PAY"'
 
+# A grant ends with the deployment that leaves its view out, and others stay.
+mkdir p
+echo 'VIEW KEPT AS SELECT 1 AS N FROM DUMMY' >p/KEPT.hdbview
+echo 'VIEW GONE AS SELECT 2 AS N FROM DUMMY' >p/GONE.hdbview
+run 0 deploy p --db db
+run 0 sql --db db -c 'GRANT SELECT ON KEPT TO ANN; GRANT SELECT ON GONE TO ANN'
+rm p/GONE.hdbview
+run 0 deploy p --db db
+run 0 sql --db db -c 'CREATE VIEW GONE AS SELECT * FROM PAY'
+CALCVIEW_PASSWORD=Pw1 run 1 sql --db db --user ANN --format json -c 'SELECT N FROM SYSTEM.KEPT' -c 'SELECT * FROM SYSTEM.GONE'
+expect_in out '"rows":\[\[1\]\]'
+expect_in err 'lacks the privilege SELECT on "GONE"'
+
 finish
