@@ -172,7 +172,7 @@ static const cli_option options[] = {
 static cv_status check_options(const cli_arguments *arguments, cv_error *err) {
     return arguments->parameters.count && !arguments->with_data
                ? CLI_USAGE_ERROR(err, "check takes --parameter only with --data")
-               : CV_OK;
+               : cli_check_stored(arguments, err);
 }
 
 const cli_command cli_check = {

@@ -3,7 +3,9 @@
 #include "base/limits.h"
 #include "engine/routing/distribution.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static cv_status take_source(cv_arena *arena, cli_given given, void *place, cv_error *err) {
     (void)err;
@@ -110,6 +112,21 @@ cv_status cli_check_connection(const calcview_options *given, cv_error *err) {
     return given->distribution ? cv_distribution_parse(given->distribution, given->old_distribution,
                                                        &(cv_distribution){0}, err)
                                : CV_OK;
+}
+
+static bool names_absent_database(const calcview_options *given) {
+    return given->db && access(given->db, F_OK) != 0;
+}
+
+cv_status cli_check_stored(const cli_arguments *arguments, cv_error *err) {
+    return names_absent_database(&arguments->database)
+               ? CLI_USAGE_ERROR(err, "there is no database \"%s\"", arguments->database.db)
+               : CV_OK;
+}
+
+void cli_warn_of_new_database(const calcview_options *given) {
+    if (given->project && names_absent_database(given))
+        fputs("warning: the --db folder is new, so tables have the project's rows\n", stderr);
 }
 
 cv_status cli_check_certificate(const cli_arguments *arguments, cv_error *err) {

@@ -34,3 +34,9 @@ cli_options cli_command_options(cv_arena *arena, const cli_command *command);
 /* Checks of the shared options: those that go with --connect, and a server's certificate. */
 cv_status cli_check_connection(const calcview_options *given, cv_error *err);
 cv_status cli_check_certificate(const cli_arguments *arguments, cv_error *err);
+
+/* For a command that only reads --db, and so should not create it. */
+cv_status cli_check_stored(const cli_arguments *arguments, cv_error *err);
+
+/* A mistyped --db beside --project would otherwise answer from the wrong rows, unnoticed. */
+void cli_warn_of_new_database(const calcview_options *given);

@@ -77,5 +77,6 @@ const cli_command cli_lineage = {
     .takes_folder = true,
     .least_operands = 1,
     .most_operands = 2,
+    .check = cli_check_stored,
     .run = run_lineage,
 };

@@ -7,6 +7,7 @@
 static int run_serve(cv_arena *arena, const cli_arguments *arguments) {
     (void)arena;
     const calcview_options *given = &arguments->database;
+    cli_warn_of_new_database(given);
     cv_server_options options = arguments->server;
     options.database = (cv_database_options){
         .folder = given->db,

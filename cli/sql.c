@@ -1,7 +1,9 @@
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/print/output.h"
 #include "cli/session.h"
 #include "compiler/export/export.h"
+#include "storage/store.h"
 #include "syntax/quote.h"
 
 #include <string.h>
@@ -20,6 +22,13 @@ static void interrupt(void *context) {
 
 static int run_sql(cv_arena *arena, const cli_arguments *arguments) {
     cli_session session;
+    cv_error err;
+    if (arguments->trace_path &&
+        cv_store_check_output(arguments->trace_path, arena, &err) != CV_OK) {
+        cli_report_own(&err);
+        return CLI_EXIT_FAILED;
+    }
+    cli_warn_of_new_database(&arguments->database);
     if (!cli_session_open(&session, arena, arguments))
         return CLI_EXIT_FAILED;
     cli_input input = {

@@ -62,6 +62,9 @@ static cv_status check(void *context, cv_error *err) {
     CV_TRY(cv_database_open(arena, &options, &database, err));
     cv_connection *connection = cv_connection_open(arena, database);
     cv_check_report found = cv_check_project(arena, connection);
+    if (!found.object_count && !found.others.count)
+        return cv_fail(err, CV_E_GENERAL, CV_NOWHERE, "folder '%s' defines nothing to check",
+                       given->project);
     cv_declaration_counts counts =
         cv_advise(arena, connection, found.views, advice_options(arena, c->data));
     c->owned = CV_NEW(arena, owned_report);

@@ -300,6 +300,7 @@ cv_check_report cv_check_project(cv_arena *arena, cv_connection *connection) {
     cv_check_report out = {0};
     cv_entries entries = {0};
     cv_mount_list(self.mount, arena, &entries);
+    out.object_count = entries.count;
     CV_EACH (entry, entries)
         if (!(*entry)->filled_by) /* A snapshot's table is whatever its query gives. */
             load_object(&self, *entry, &out);

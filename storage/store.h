@@ -13,6 +13,9 @@ typedef struct cv_store_key {
     const char *kind, *schema, *name;
 } cv_store_key;
 
+/* Fails for a file in the folder of a database, which no output may replace. */
+cv_status cv_store_check_output(const char *path, cv_arena *scratch, cv_error *err);
+
 /* Creates or recovers the database, and locks it. From then on the budget's tables keep their
  * columns in its files. It closes with the arena, after all of those tables. */
 cv_status cv_store_open(cv_arena *arena, const char *path, cv_budget *budget, cv_store **store,

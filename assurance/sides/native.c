@@ -6,7 +6,7 @@
 #include "base/value/text.h"
 #include "client/backend.h"
 #include "client/result.h"
-#include "storage/disk/store_state.h"
+#include "storage/sharing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -234,15 +234,11 @@ static cv_status identify_calcview(native_side *side, cv_arena *arena, cv_error 
                            &side->sql.side.identity, err);
 }
 
-static bool holds_database(cv_arena *arena, const char *folder) {
-    return access(cv_sprintf(arena, "%s/" CV_SAVEPOINT_NAME, folder), F_OK) == 0;
-}
-
 cv_status cv_folder_side_open(cv_arena *arena, const char *folder, const cv_side_options *options,
                               cv_side **opened, cv_error *err) {
     native_side *side = CV_NEW(arena, native_side);
-    bool is_database = holds_database(arena, folder);
-    if (options->db && !holds_database(arena, options->db))
+    bool is_database = cv_store_is_private(folder, arena);
+    if (options->db && !cv_store_is_private(options->db, arena))
         return cv_fail(err, CV_E_GENERAL, CV_NOWHERE, "\"%s\" holds no database", options->db);
     side->sql.side = (cv_side){NULL, CV_SIDE_FOLDER, folder, .is_read_only = !is_database};
     calcview_options wanted = {.threads = options->threads,

@@ -73,6 +73,11 @@ static cv_import_options options_of(cv_arena *arena, const cv_ast_import *import
     return options;
 }
 
+static cv_status check_output(const cv_execution *execution, const char *path) {
+    CV_TRY(cv_path_filter_check(execution, path));
+    return cv_store_check_output(path, execution->scratch, execution->err);
+}
+
 cv_status cv_execute_import(cv_execution *execution) {
     const cv_ast_import *import = execution->statement->import;
     if (import->is_control_file)
@@ -83,7 +88,7 @@ cv_status cv_execute_import(cv_execution *execution) {
     cv_import_options options = options_of(execution->arena, import);
     CV_TRY(cv_file_rule_new(execution, import, schema, &options.files));
     if (options.error_log)
-        CV_TRY(cv_path_filter_check(execution, options.error_log));
+        CV_TRY(check_output(execution, options.error_log));
     cv_nodes *nodes = execution->database->nodes;
     if (nodes && execution->written->schema)
         options.helpers = nodes->import_helpers(nodes, execution, execution->scratch);
@@ -103,7 +108,7 @@ static cv_status next_piece(void *result, cv_relation *piece, cv_error *err) {
 
 cv_status cv_execute_export_into(cv_execution *execution) {
     const cv_ast_import *written = execution->statement->import;
-    CV_TRY(cv_path_filter_check(execution, written->path));
+    CV_TRY(check_output(execution, written->path));
     execution->streams = true;
     CV_TRY(cv_execute_query(execution));
     cv_result *result = &execution->result;

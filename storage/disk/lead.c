@@ -2,6 +2,7 @@
 #include "base/lock.h"
 #include "storage/disk/store_state.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +12,13 @@ static const char *private_savepoint(const char *path, cv_arena *arena) {
 
 bool cv_store_is_private(const char *path, cv_arena *scratch) {
     return access(private_savepoint(path, scratch), F_OK) == 0;
+}
+
+cv_status cv_store_check_output(const char *path, cv_arena *scratch, cv_error *err) {
+    if (access(path, F_OK) != 0 || !cv_store_is_private(dirname(cv_strdup(scratch, path)), scratch))
+        return CV_OK;
+    return cv_fail(err, CV_E_GENERAL, CV_NOWHERE,
+                   "'%s' is in the folder of a database, and cannot be overwritten", path);
 }
 
 /* The highest number of any file, and that of a savepoint. Both are 0 if there is none. */
