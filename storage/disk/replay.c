@@ -111,8 +111,12 @@ static void apply_partition(cv_replay *replay, cv_cursor *in, cv_object_state *s
     size_t old_count = cv_partition_end(all, first, partition) - first;
     size_t kept = cv_take_number(in, old_count), count = cv_take_number(in, cv_cursor_left(in));
     cv_segments *holder = cv_segments_new(scratch);
+    bool *is_named = CV_NEW_ARRAY(scratch, bool, old_count + 1);
     for (size_t i = 0; i < count && !in->failed; i++) {
         size_t old = cv_take_number(in, old_count);
+        if (old && (old <= kept || is_named[old])) /* Its rows would be there twice. */
+            cv_cursor_fail(in);
+        is_named[old] = true;
         cv_version_entry entry = {.partition = partition};
         if (old)
             entry = all.items[first + old - 1];

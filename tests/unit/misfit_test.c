@@ -3,6 +3,7 @@
 #include "runtime/exchange/fragment.h"
 #include "storage/disk/folder.h"
 #include "storage/disk/image_reader.h"
+#include "storage/disk/replay.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -88,11 +89,44 @@ static void floating_values_that_are_no_numbers(void **state) {
     assert_int_equal(load_one_value(CV_REP_DECFLOAT, UINT64_C(0xFC00) << 48), CV_E_COLUMN_STORE);
 }
 
+static void put_record(cv_buffer *out, cv_record_type type, const char *body, size_t size_bytes) {
+    cv_buffer_add(out, (char[]){(char)type, 1, 0}, 3); /* Its transaction and epoch. */
+    cv_put_text(out, (cv_text){body, size_bytes});
+}
+
+#define KEY 1, 'k', 1, 's', 1, 'n'
+
+/* A partition has two segments, each of one row and no column. Then it keeps so many of them, and
+ * goes on with those that are named. */
+static bool replays(char kept, char count, char first, char second) {
+    const char define[] = {KEY, 0}, made[] = {KEY, 0, 0, 2, 0, 1, 0, 0, 0, 1, 0, 0}, time[8] = {0};
+    const char changed[] = {KEY, 0, kept, count, first, 0, second, 0};
+    cv_arena *arena = cv_arena_new(NULL);
+    cv_buffer log = {.arena = arena};
+    put_record(&log, CV_RECORD_DEFINE, define, sizeof define);
+    put_record(&log, CV_RECORD_PARTITION, made, sizeof made);
+    put_record(&log, CV_RECORD_PARTITION, changed, sizeof changed);
+    put_record(&log, CV_RECORD_COMMIT, time, sizeof time);
+    cv_replay replay = {.arena = arena, .set = cv_object_set_new(NULL, arena)};
+    bool is_sound = cv_replay_records(&replay, (cv_text){log.bytes, log.size_bytes});
+    cv_arena_free(arena);
+    return is_sound;
+}
+
+static void a_segment_that_is_named_twice(void **state) {
+    (void)state;
+    assert_true(replays(0, 2, 2, 1));
+    assert_true(replays(1, 1, 2, 0));
+    assert_false(replays(0, 2, 1, 1));
+    assert_false(replays(1, 1, 1, 0));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(definitions_of_another_kind),
         cmocka_unit_test(values_without_a_column),
         cmocka_unit_test(floating_values_that_are_no_numbers),
+        cmocka_unit_test(a_segment_that_is_named_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
