@@ -41,6 +41,14 @@ typedef struct cv_column_data {
     cv_vector values;
 } cv_column_data;
 
+/* Whether it can hold values of this rep. */
+static inline bool cv_column_data_suits(const cv_column_data *data, cv_rep rep) {
+    cv_rep held = data->encoding == CV_ENCODING_PLAIN    ? data->values.rep
+                  : data->encoding == CV_ENCODING_OFFSET ? CV_REP_INT
+                                                         : CV_REP_TEXT;
+    return held == rep || (held == CV_REP_INT && rep == CV_REP_WIDE);
+}
+
 static inline cv_text cv_column_data_text(const cv_column_data *data, uint32_t code) {
     uint32_t start = data->text_starts[code];
     return (cv_text){data->text_bytes + start, data->text_starts[code + 1] - start};

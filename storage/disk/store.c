@@ -110,8 +110,8 @@ static bool suits(const cv_table *table, cv_version_entry entry) {
         entry.segment->column_count != schema->columns.count)
         return false;
     for (size_t i = 0; i < schema->columns.count; i++)
-        if ((entry.segment->columns[i].data.encoding == CV_ENCODING_DICTIONARY) !=
-            (cv_type_rep(schema->columns.items[i].type) == CV_REP_TEXT))
+        if (!cv_column_data_suits(&entry.segment->columns[i].data,
+                                  cv_type_rep(schema->columns.items[i].type)))
             return false;
     return true;
 }

@@ -89,6 +89,18 @@ static void floating_values_that_are_no_numbers(void **state) {
     assert_int_equal(load_one_value(CV_REP_DECFLOAT, UINT64_C(0xFC00) << 48), CV_E_COLUMN_STORE);
 }
 
+static void columns_of_another_type(void **state) {
+    (void)state;
+    const cv_column_data offsets = {.encoding = CV_ENCODING_OFFSET};
+    const cv_column_data texts = {.encoding = CV_ENCODING_DICTIONARY};
+    const cv_column_data wides = {CV_ENCODING_PLAIN, .values.rep = CV_REP_WIDE};
+    for (cv_rep rep = CV_REP_INT; rep <= CV_REP_TEXT; rep++) {
+        assert_int_equal(cv_column_data_suits(&offsets, rep), rep <= CV_REP_WIDE);
+        assert_int_equal(cv_column_data_suits(&texts, rep), rep == CV_REP_TEXT);
+        assert_int_equal(cv_column_data_suits(&wides, rep), rep == CV_REP_WIDE);
+    }
+}
+
 static void put_record(cv_buffer *out, cv_record_type type, const char *body, size_t size_bytes) {
     cv_buffer_add(out, (char[]){(char)type, 1, 0}, 3); /* Its transaction and epoch. */
     cv_put_text(out, (cv_text){body, size_bytes});
@@ -126,6 +138,7 @@ int main(void) {
         cmocka_unit_test(definitions_of_another_kind),
         cmocka_unit_test(values_without_a_column),
         cmocka_unit_test(floating_values_that_are_no_numbers),
+        cmocka_unit_test(columns_of_another_type),
         cmocka_unit_test(a_segment_that_is_named_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
