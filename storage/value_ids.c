@@ -72,7 +72,9 @@ static cv_status find_unmapped(extension *job, cv_error *err) {
         const cv_segment_column *column = *each;
         cv_shared *owner =
             cv_shared_give(job->scratch, cv_shared_new(job->store->budget, sizeof *owner));
-        uint32_t *map = CV_RAW_ARRAY(owner->arena, uint32_t, column->data.max_code + 1);
+        /* Padded, as it is also read as packed codes. */
+        uint32_t *map = cv_alloc_raw(
+            owner->arena, cv_packed_size_bytes((size_t)column->data.max_code + 1, 32), 1);
         map[0] = 0;
         CV_PUSH(job->scratch, job->maps, owner);
         CV_PUSH(

@@ -1,6 +1,7 @@
 """The rate of grouped sums over all rows of `pagecounts`."""
 
 import shutil
+import statistics
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,7 +14,7 @@ from .workload import read_queries
 
 WORKLOAD = "pagecounts"
 # Processes side by side must spend most of their time at the same query.
-RUNS_FACTOR = 8
+QUERIES_IN_A_ROW = 20
 
 
 def measure(program: Path, pagecounts: Dataset, thread_count: int, runs: int) -> bool:
@@ -31,16 +32,22 @@ def measure(program: Path, pagecounts: Dataset, thread_count: int, runs: int) ->
             shutil.copytree(databases[0], copy)
 
         def median(name: str, using: int, database: Path) -> float | None:
-            job = Job([name], using, RUNS_FACTOR * runs)
+            job = Job([name], using, QUERIES_IN_A_ROW)
             return calcview.measure_stored(program, dataset, job, database, load).medians(expected)[name]
 
+        def one_round(name: str) -> list[float | None]:
+            """The three set-ups take turns, so that a slow spell of the machine meets all."""
+            return [median(name, thread_count, databases[0]), median(name, 1, databases[0]),
+                    *pool.map(median, [name] * thread_count, [1] * thread_count, databases)]
+
         for name in workload.queries:
-            threaded, alone = median(name, thread_count, databases[0]), median(name, 1, databases[0])
-            side_by_side = list(pool.map(median, [name] * thread_count, [1] * thread_count, databases))
+            rounds = [one_round(name) for _ in range(runs)]
+            threaded, alone, *side_by_side = (
+                statistics.median(filter(None, times)) if all(times) else None for times in zip(*rounds))
             rate = row_count / threaded / thread_count / 1e6 if threaded else None
             gains = threads.cells(threaded, alone, side_by_side)
             rows.append([name, report.milliseconds(threaded), report.ratio(rate), *gains])
             all_right &= None not in [threaded, alone, *side_by_side]
-    title = f"{dataset.folder.name}, {row_count:,} rows, {thread_count} threads: median ms of {RUNS_FACTOR * runs} runs"
+    title = f"{dataset.folder.name}, {row_count:,} rows, {thread_count} threads: median ms of {runs} rounds"
     report.print_table(f"{title}. {threads.LEGEND}", rows)
     return all_right

@@ -1,5 +1,7 @@
 #include "runtime/scan/dictionary_test.h"
 
+#include "runtime/scan/value_set.h"
+
 enum {
     LEAST_BATCHES = 2,
     CODES_PER_EARLIER_ROW = 64
@@ -45,12 +47,7 @@ static bool test_piece(const cv_dictionary_test *test, cv_arena *scratch, size_t
     cv_error ignored;
     if (cv_program_run(test->program, &texts, NULL, rows, scratch, &truth, &ignored) != CV_OK)
         return false;
-    for (size_t at = 0; at < rows; at += 32) {
-        uint32_t word = 0;
-        for (size_t i = at; i < CV_MIN(at + 32, rows); i++)
-            word |= (uint32_t)truth.integers[i] << i % 32;
-        test->bits[(first + at) / 32] = word;
-    }
+    cv_set_put_truths(test->bits, first, truth.integers, rows);
     return true;
 }
 

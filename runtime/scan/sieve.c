@@ -101,6 +101,22 @@ static bool has_gaps(const cv_code_test *codes) {
     return false;
 }
 
+/* The map is read as packed codes, so that the scans' own kernel tests its ids. */
+static void mark_mapped_members(const uint32_t *code_map, size_t count, const uint32_t *ids,
+                                uint32_t *codes) {
+    const cv_packed map = {(const uint8_t *)code_map, 32};
+    for (size_t first = 0; first < count; first += CV_BLOCK_ROWS) {
+        uint32_t members[CV_BLOCK_ROWS + CV_PACKED_SPARE_ROWS];
+        size_t found = cv_packed_find(map, first, CV_MIN(count - first, (size_t)CV_BLOCK_ROWS),
+                                      &(cv_code_test){.set = ids}, members);
+        uint32_t word = 0;
+        for (size_t i = 0; i < found; i++) {
+            word = i && members[i] / 32 == members[i - 1] / 32 ? word : 0;
+            codes[members[i] / 32] = word |= UINT32_C(1) << members[i] % 32;
+        }
+    }
+}
+
 bool cv_sieve_add_set(cv_arena *arena, cv_sieve *sieve, const cv_column_data *data, size_t rows,
                       const cv_value_set *set, const uint32_t *code_map) {
     if (data->encoding == CV_ENCODING_PLAIN)
@@ -120,10 +136,11 @@ bool cv_sieve_add_set(cv_arena *arena, cv_sieve *sieve, const cv_column_data *da
     if (data->max_code / 2 > rows)
         return false;
     uint32_t *own = CV_NEW_ARRAY(arena, uint32_t, data->max_code / 32 + 1);
-    for (uint32_t code = 0, last = data->max_code; code <= last; code++) {
-        uint32_t index = code_map ? code_map[code] : code ? code + offset : 0;
-        own[code / 32] |= cv_set_has(set->bits, index) << code % 32;
-    }
+    if (code_map)
+        mark_mapped_members(code_map, (size_t)data->max_code + 1, set->bits, own);
+    else
+        for (uint32_t code = 0, last = data->max_code; code <= last; code++)
+            own[code / 32] |= cv_set_has(set->bits, code ? code + offset : 0) << code % 32;
     add_own_set(arena, sieve, data, own, set->optional);
     return true;
 }

@@ -20,6 +20,17 @@ static void find_ends(cv_value_set *set) {
     set->last = last * 32 + 31 - (size_t)__builtin_clz(set->bits[last]);
 }
 
+void cv_set_put_truths(uint32_t *restrict bits, size_t first, const int64_t *truths, size_t count) {
+    for (size_t at = 0, step; at < count; at += step) {
+        size_t shift = (first + at) % 32;
+        step = CV_MIN(count - at, 32 - shift);
+        uint64_t word = 0;
+        for (size_t i = 0; i < step; i++)
+            word |= (uint64_t)truths[at + i] << i;
+        bits[(first + at) / 32] = (uint32_t)(word << shift);
+    }
+}
+
 typedef struct testing {
     const cv_program *program;
     cv_shape shape;
@@ -39,8 +50,7 @@ static cv_status test_values(void *context, size_t task, cv_worker *worker) {
         test->failed = true;
         return CV_OK;
     }
-    for (size_t i = 0; i < rows; i++)
-        test->bits[(first + i) / 32] |= (uint32_t)truth.integers[i] << (first + i) % 32;
+    cv_set_put_truths(test->bits, first, truth.integers, rows);
     return CV_OK;
 }
 

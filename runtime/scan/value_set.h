@@ -14,3 +14,6 @@ cv_value_set cv_value_set_of_wanted(cv_run *run, const cv_wanted_values *wanted,
 
 /* Its members, as a share of a domain of this size. */
 double cv_value_set_share(const cv_value_set *set, size_t domain_size);
+
+/* Overwrites the words that hold the bits from `first` on. A truth is 0 or 1. */
+void cv_set_put_truths(uint32_t *restrict bits, size_t first, const int64_t *truths, size_t count);
