@@ -163,7 +163,9 @@ cv_status cv_join_table_build(cv_run *run, const cv_key_pair *keys, size_t key_c
         table->keys = cv_alloc_raw(run->arena, rows, table->format.words * 8);
 
     build.skips_repeats = any_suffices && table->direct;
-    build.shared = run->threads > 1 && rows > 32 * (size_t)TASK_ROWS;
+    /* Over few buckets, workers would only take each other's cache lines. */
+    bool is_crowded = !build.skips_repeats && table->bucket_count < CACHED_BUCKETS / 4;
+    build.shared = run->threads > 1 && rows > 32 * (size_t)TASK_ROWS && !is_crowded;
     CV_TRY(cv_run_sized_tasks(run, build.shared ? rows : 0, cv_pieces(rows, TASK_ROWS), insert_rows,
                               &build));
     table->longest_chain = build.inserted ? build.chained + 1 : 0;
