@@ -42,7 +42,7 @@ describeTwice('bad requests', (start, tls) => {
     const badHello = await dial({ port: server.port });
     await badHello.ask(Buffer.from('160301000401000000', 'hex'));
     await badHello.closed;
-    await eventually(() => (tls ? /TLS/ : /has no --tls-cert/).test(server.log));
+    await eventually(() => (tls ? /TLS failed/ : /has no --tls-cert/).test(server.log));
   });
 
   it('nothing runs before the login', async () => {

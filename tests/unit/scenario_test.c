@@ -207,7 +207,7 @@ static void bad_xml_has_a_line(void **state) {
 }
 
 static void a_byte_outside_the_declared_encoding_is_named(void **state) {
-    static const char *const encodings[] = {"UTF-8", "US-ASCII", "Shift_JIS"};
+    static const char *const encodings[] = {"UTF-8", "windows-1252", "US-ASCII", "Shift_JIS"};
     for (size_t i = 0; i < CV_COUNT_OF(encodings); i++) {
         const char *start = cv_sprintf(*state, "<?xml version='1.0' encoding='%s'?>", encodings[i]);
         const char *undecodable = cv_sprintf(*state, "%s\n<a>\n\x81\x7f</a>", start),
@@ -217,7 +217,7 @@ static void a_byte_outside_the_declared_encoding_is_named(void **state) {
         assert_int_equal(cv_xml_parse(*state, "V.xml", cv_text_of(undecodable), false, &root, &err),
                          CV_E_SYNTAX);
         assert_non_null(strstr(err.message, "not in the encoding"));
-        assert_in_range(err.line, 1, 3); /* Newer versions of libxml2 decode ahead. */
+        assert_int_equal(err.line, 3);
         assert_int_equal(cv_xml_parse(*state, "V.xml", cv_text_of(unclosed), false, &root, &err),
                          CV_E_SYNTAX);
         assert_non_null(strstr(err.message, "malformed XML"));
