@@ -13,8 +13,10 @@ static bool compares_sides(const cv_expr *condition, const cv_plan *join) {
 }
 
 static bool bound_joins(cv_optimiser *optimiser, cv_plan *plan) {
-    cv_plan *join = plan->kind == CV_PLAN_FILTER ? cv_input(plan) : plan;
-    if (join == plan || join->kind != CV_PLAN_JOIN || join->join.kind != CV_JOIN_INNER)
+    if (plan->kind != CV_PLAN_FILTER)
+        return false;
+    cv_plan *join = cv_input(plan);
+    if (join->kind != CV_PLAN_JOIN || join->join.kind != CV_JOIN_INNER)
         return false;
     bool is_worth = false;
     CV_EACH (condition, plan->conditions)

@@ -114,13 +114,10 @@ static const cv_entry *grant_after(cv_arena *arena, const cv_entry *grant, const
 }
 
 void cv_revoke_with_drops(const cv_state *state, cv_commit *commit) {
-    size_t count = commit->objects.count, first_loss = 0;
-    while (first_loss < count && !loses_name(&commit->objects.items[first_loss]))
-        first_loss++;
-    if (first_loss == count)
-        return;
-    CV_EACH (grant, state->entries) {
-        for (size_t i = 0; i < count && (*grant)->kind == CV_ENTRY_GRANT; i++) {
+    size_t count = commit->objects.count;
+    cv_entries grants = cv_state_entries_like(state, CV_ENTRY_GRANT);
+    CV_EACH (grant, grants) {
+        for (size_t i = 0; i < count; i++) {
             const cv_object_change *change = &commit->objects.items[i];
             if (change->before == *grant)
                 break;

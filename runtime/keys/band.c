@@ -61,7 +61,7 @@ static cv_vector comparable(const ordering *order, cv_vector values, size_t rows
 static void fill_picked(const ordering *order, const uint32_t *picks, size_t rows,
                         uint64_t *ordinals) {
     cv_vector values;
-    cv_error ignored = {0};
+    cv_error ignored;
     if (cv_program_run(order->operand.program, order->columns, picks, rows, order->scratch, &values,
                        &ignored) == CV_OK) {
         uint64_t for_null = order->operand.null_passes ? order->loosest : ~order->loosest;
