@@ -155,7 +155,7 @@ test-compare: $(OUT)/calcview
 test-package: deb
 	+@tests/package/run
 
-## test-manual: the manual's examples (needs Node.js, npm, curl, iproute2, unixodbc and python3-pyodbc)
+## test-manual: the manual's examples (needs Node.js, npm, curl, iproute2, etcd, unixodbc and python3-pyodbc)
 .PHONY: test-manual
 test-manual: all $(NODE_MODULES)
 	@rm -rf $(OUT)/installed
