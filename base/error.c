@@ -13,7 +13,7 @@
 
 void cv_error_set(cv_error *err, cv_status code, cv_span span, const char *format, ...) {
     err->code = code;
-    err->is_absence = err->is_addressed = false;
+    err->is_absence = err->is_addressed = err->is_in_doubt = false;
     err->line = err->column = 0;
     err->file[0] = err->detail[0] = err->hint[0] = '\0';
     cv_error_locate(err, span);
@@ -26,6 +26,11 @@ void cv_error_detail(cv_error *err, const char *format, ...) {
 
 void cv_error_hint(cv_error *err, const char *format, ...) {
     FORMAT_INTO(err->hint, format);
+}
+
+void cv_error_doubt(cv_error *err) {
+    err->is_in_doubt = true;
+    cv_error_detail(err, "The change may or may not have been committed, but not in part.");
 }
 
 void cv_error_locate(cv_error *err, cv_span span) {

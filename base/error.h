@@ -77,6 +77,7 @@ typedef struct cv_error {
     uint32_t line, column;
     bool is_absence;   /* An object does not exist, though the code could also mean other things. */
     bool is_addressed; /* A procedure has worded it for its caller. */
+    bool is_in_doubt;  /* The change that failed may yet turn out to be committed. */
     char file[1024];
     char message[768]; /* One factual line that quotes the object's name. */
     char detail[512];
@@ -89,6 +90,9 @@ CV_PRINTF(4)
 void cv_error_set(cv_error *err, cv_status code, cv_span span, const char *format, ...);
 CV_PRINTF(2) void cv_error_detail(cv_error *err, const char *format, ...);
 CV_PRINTF(2) void cv_error_hint(cv_error *err, const char *format, ...);
+
+/* For a failed commit whose outcome is unknown. Nothing may then call it undone, or repeat it. */
+void cv_error_doubt(cv_error *err);
 
 /* Gives the error a place, unless it has one already. */
 void cv_error_locate(cv_error *err, cv_span span);

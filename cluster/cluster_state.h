@@ -5,8 +5,6 @@
 #include "cluster/links.h"
 #include "cluster/outlook.h"
 
-#define CV_UNKNOWN_OUTCOME "The change may or may not have been committed, but not in part."
-
 struct cv_cluster {
     cv_nodes nodes; /* First, so that its functions find the rest. */
     cv_cluster_options options;

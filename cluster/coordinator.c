@@ -73,7 +73,7 @@ static cv_status propose(void *context, cv_error *err) {
 
 static cv_status fail_undecided(cv_error *err) {
     cv_error_set(err, CV_E_GENERAL, CV_NOWHERE, "etcd has not confirmed the commit");
-    cv_error_detail(err, CV_UNKNOWN_OUTCOME);
+    cv_error_doubt(err);
     return CV_E_GENERAL;
 }
 

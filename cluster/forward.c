@@ -162,7 +162,7 @@ static cv_status run_errand(errand *job, bool may_commit, cv_error *err) {
         return was_open ? fail_rolled_back(way, err) : status;
     cv_error_set(err, CV_E_GENERAL, CV_NOWHERE,
                  "the link to the coordinator of the cluster was lost");
-    cv_error_detail(err, CV_UNKNOWN_OUTCOME);
+    cv_error_doubt(err);
     return CV_E_GENERAL;
 }
 

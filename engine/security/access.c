@@ -215,7 +215,7 @@ cv_status cv_access_check_override(const cv_execution *execution, const char *au
 }
 
 static bool may_quote_a_row(const cv_secrecy *secrecy, const cv_error *err) {
-    if (!secrecy->has_met_rows || err->is_addressed)
+    if (!secrecy->has_met_rows || err->is_addressed || err->is_in_doubt)
         return false;
     switch (err->code) {
     case CV_E_OUT_OF_MEMORY:

@@ -89,7 +89,7 @@ void cv_session_abort(cv_session_transaction *transaction, cv_error *err) {
     cv_session_rollback(transaction);
     static const char said[] = "The transaction has been rolled back.";
     cv_error before = *err;
-    if (transaction->is_manual && !strstr(before.detail, said))
+    if (transaction->is_manual && !before.is_in_doubt && !strstr(before.detail, said))
         cv_error_detail(err, "%s%s%s", said, *before.detail ? " " : "", before.detail);
 }
 

@@ -242,7 +242,7 @@ static cv_status append_to_log(cv_store *store, cv_text frame, cv_error *err) {
         return is_cut ? err->code : cv_store_stop(store, err);
     }
     if (cv_disk_sync(log->writing, err) != CV_OK) {
-        cv_error_detail(err, "The change may or may not be there when the database is reopened.");
+        cv_error_doubt(err);
         return cv_store_stop(store, err);
     }
     CV_TRY(

@@ -44,6 +44,10 @@ static void reopen(run *r, bool has_begun_next) {
     check_unharmed(r, &r->s, &r->taken, has_begun_next);
 }
 
+static bool says_doubt(const session *s) {
+    return strstr(s->error.detail, "may or may not have been committed");
+}
+
 static void take_step(run *r) {
     const char *step = r->w->steps.items[r->taken];
     if (session_run(&r->s, step)) {
@@ -54,12 +58,13 @@ static void take_step(run *r) {
     } else {
         if (!strstr(r->s.error.message, DATABASE) && !strstr(r->s.error.detail, DATABASE))
             fail_msg("%s: %s", step, r->s.error.message);
+        bool is_in_doubt = says_doubt(&r->s);
         check_unharmed(r, &r->s, &r->taken, false);
         sim_set(&sim.is_full, false);
         if (session_run(&r->s, step))
             r->taken++;
         else if (sim.fault == SIM_FAILS_ONCE && strstr(r->s.error.message, "takes no more changes"))
-            reopen(r, true);
+            reopen(r, is_in_doubt);
         else
             fail_msg("%s: %s", step, r->s.error.message);
     }
@@ -119,11 +124,37 @@ static void a_power_cut_loses_nothing(void **state) {
     try_calls(SIM_LOSES_POWER);
 }
 
+static void a_commit_in_doubt_is_not_called_rolled_back(void **state) {
+    (void)state;
+    size_t doubts = 0;
+    for (size_t call = 1;; call++) {
+        session s = {0};
+        sim_reset(SIM_FAILS_ONCE, 0, SEED);
+        assert_true(session_open(&s, DATABASE, false));
+        assert_true(session_run(&s, "CREATE TABLE T (N INT); SET TRANSACTION AUTOCOMMIT OFF; "
+                                    "INSERT INTO T VALUES (1)"));
+        sim.faulty_call = sim.calls + call;
+        bool is_committed = session_run(&s, "COMMIT");
+        if (!is_committed) {
+            bool says_undone = strstr(s.error.detail, "has been rolled back");
+            assert_true(says_doubt(&s) != says_undone);
+            doubts += says_doubt(&s);
+        }
+        session_close(&s);
+        if (is_committed)
+            break;
+    }
+    assert_int_equal(doubts, 1); /* The sync of the log. */
+    cv_arena_free(sim.arena);
+    sim.arena = NULL;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_call_loses_nothing),
         cmocka_unit_test(a_full_disk_leaves_the_database_usable),
         cmocka_unit_test(a_power_cut_loses_nothing),
+        cmocka_unit_test(a_commit_in_doubt_is_not_called_rolled_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
