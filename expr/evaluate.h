@@ -18,6 +18,9 @@ const cv_program *cv_program_new(cv_arena *arena, const cv_expr *expr,
 
 cv_shape cv_program_shape(const cv_program *program);
 
+/* Whether some part looks its results up in a table, with one for each distinct value. */
+bool cv_program_is_tabulated(const cv_program *program);
+
 /* Evaluates the picked rows of `columns`, or without `picks` the first `rows`: at most
  * CV_BATCH_ROWS. The result lives in `scratch`, or borrows from the input or the program. */
 cv_status cv_program_run(const cv_program *program, const cv_vector *columns, const uint32_t *picks,

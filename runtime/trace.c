@@ -30,7 +30,7 @@ cv_counter *cv_counter_open(cv_run *run, cv_partition_tags tags, cv_stream *stre
         counter->place = cv_columns_find(stream->columns, tags.column);
     }
     counter->rows = CV_NEW_ARRAY(run->arena, uint64_t *, run->threads);
-    cv_stream_add_reader(run, stream, &counter->stage, count_batch,
+    cv_stream_add_mapper(run, stream, &counter->stage, count_batch,
                          (cv_columns){&tags.column, tags.column != NULL, 1});
     return counter;
 }

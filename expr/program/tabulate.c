@@ -31,6 +31,13 @@ static bool fill_table(cv_arena *scratch, const cv_program *direct, cv_shape dom
     return true;
 }
 
+bool cv_program_is_tabulated(const cv_program *program) {
+    bool any = program->run == run_lookup;
+    for (size_t i = 0; i < program->arg_count && !any; i++)
+        any = cv_program_is_tabulated(program->args[i]);
+    return any;
+}
+
 const cv_program *cv_node_tabulate(cv_arena *arena, const cv_program *direct,
                                    const cv_program *column) {
     cv_shape shape = direct->shape;

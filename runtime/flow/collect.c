@@ -120,8 +120,10 @@ cv_collector *cv_collector_new(cv_run *run, cv_stream *stream, cv_columns column
     collector->relation.shapes = cv_stream_shapes(run, stream, columns);
     collector->is_in_place = stream->is_counted && stream->max_rows < UINT32_MAX - 1 &&
                              !options.enough_rows && !run->options.general_only;
-    if (collector->is_in_place)
+    if (collector->is_in_place) {
         make_vectors(collector, options.null_row + stream->max_rows);
+        cv_run_note_choice(run, "strategy", "gathers rows in place, as their number is known");
+    }
     cv_stream_add_stage(run, stream, &collector->stage, collect_batch);
     return collector;
 }

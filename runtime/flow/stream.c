@@ -149,7 +149,10 @@ const cv_program *cv_stream_program(cv_run *run, const cv_stream *stream, const 
     if (run->spills)
         rows = CV_MIN(rows, (uint64_t)MOST_RESULTS_KEPT_WHILE_SPILLING);
     cv_program_input input = {stream->columns, stream->shapes, rows, CV_MAX(stream->max_rows, 1U)};
-    return cv_program_new(run->arena, expr, &input);
+    const cv_program *program = cv_program_new(run->arena, expr, &input);
+    if (run->options.trace && cv_program_is_tabulated(program))
+        cv_run_note_choice(run, "strategy", "computes an expression once for each distinct value");
+    return program;
 }
 
 void cv_stream_relink(cv_run *run, cv_stream *to, const cv_column *column, const cv_stream *from,

@@ -108,15 +108,17 @@ static void renumber_codes(cv_arena *arena, cv_vector *values, size_t rows) {
     *values = cv_vector_pick(arena, table, values->codes, rows);
 }
 
-static void recode_texts(const joining *join, cv_vector *values, cv_shape *shape) {
+static void recode_texts(const joining *join, const char *name, cv_vector *values,
+                         cv_shape *shape) {
     cv_arena *arena = join->run->arena;
     size_t rows = join->right.rows;
     uint64_t affordable = join->left->rows / RECODE_FROM_USES;
-    if (join->run->options.general_only || rows > affordable)
+    if (join->run->options.general_only || rows > affordable ||
+        (values->rep != CV_REP_CODE && values->rep != CV_REP_TEXT))
         return;
     if (values->rep == CV_REP_CODE && values->dictionary->count <= affordable) {
         renumber_codes(arena, values, rows);
-    } else if (values->rep == CV_REP_CODE || values->rep == CV_REP_TEXT) {
+    } else {
         cv_interner own = {.arena = arena};
         uint32_t *codes = CV_RAW_ARRAY(arena, uint32_t, rows);
         cv_interner_add_rows(&own, *values, rows, codes);
@@ -125,6 +127,7 @@ static void recode_texts(const joining *join, cv_vector *values, cv_shape *shape
     }
     shape->rep = values->rep;
     shape->dictionary = values->dictionary;
+    cv_run_note_choice(join->run, "strategy", "the join numbers the texts of \"%s\" anew", name);
 }
 
 /* With `padded`, the columns of a side may be NULL for want of a partner. */
@@ -142,7 +145,7 @@ static cv_join_columns locate_columns(const joining *join, cv_columns columns, b
         } else if (right_place != SIZE_MAX) {
             *column = (cv_join_column){CV_FROM_RIGHT, .values = join->right.vectors[right_place]};
             *shape = join->right.shapes[right_place];
-            recode_texts(join, &column->values, shape);
+            recode_texts(join, columns.items[i]->name, &column->values, shape);
             shape->nullable |= padded && cv_join_pads_side(join->plan->join.kind, 1);
             if (!shape->nullable)
                 column->values.nulls = NULL;

@@ -184,6 +184,12 @@ static cv_status walk_pairs(walk *own, size_t most_tries) {
                                   : flush_pairs(own->join, own->worker, &own->rows, own->found);
 }
 
+/* Where one partner is enough, most rows find it among the first few. */
+static bool pays_to_try(const cv_join_probe *join, const cv_run *run, size_t tries) {
+    return !cv_join_passes_side(join->kind, 1) && !run->options.general_only &&
+           tries < run->options.batch_rows && tries * TRIES_GROWTH <= join->table.mean_chain;
+}
+
 static cv_status push_all_pairs(const cv_join_probe *join, cv_worker *worker, const cv_batch *batch,
                                 const cv_key_probe *probe) {
     size_t batch_rows = worker->run->options.batch_rows;
@@ -191,12 +197,8 @@ static cv_status push_all_pairs(const cv_join_probe *join, cv_worker *worker, co
     pairs rows = {batch, CV_RAW_ARRAY(worker->scratch, uint32_t, batch_rows),
                   CV_RAW_ARRAY(worker->scratch, uint32_t, batch_rows), 0};
     walk own = {join, worker, probe, rows, found, batch_rows, 0};
-    /* Where one partner is enough, most rows find it among the first few. */
-    if (!cv_join_passes_side(join->kind, 1) && !worker->run->options.general_only)
-        for (size_t tries = FIRST_TRIES;
-             tries < batch_rows && tries * TRIES_GROWTH <= join->table.mean_chain;
-             tries *= TRIES_GROWTH)
-            CV_TRY(walk_pairs(&own, tries));
+    for (size_t tries = FIRST_TRIES; pays_to_try(join, worker->run, tries); tries *= TRIES_GROWTH)
+        CV_TRY(walk_pairs(&own, tries));
     CV_TRY(walk_pairs(&own, SIZE_MAX));
     if (worker->satisfied)
         return CV_OK;
@@ -257,9 +259,11 @@ static bool has_one_value(cv_vector values, size_t rows) {
 static void repeat_constants(cv_run *run, cv_join_probe *join) {
     for (size_t i = 0; i < join->outputs.count; i++) {
         cv_join_column *column = &join->outputs.items[i];
-        if (column->side == CV_FROM_RIGHT && has_one_value(column->values, join->table.rows))
-            column->repeated =
-                cv_vector_spread(run->arena, cv_vector_from(column->values, 1), CV_BATCH_ROWS);
+        if (column->side != CV_FROM_RIGHT || !has_one_value(column->values, join->table.rows))
+            continue;
+        column->repeated =
+            cv_vector_spread(run->arena, cv_vector_from(column->values, 1), CV_BATCH_ROWS);
+        cv_run_note_choice(run, "strategy", "the join repeats a column that has only one value");
     }
 }
 
@@ -267,6 +271,8 @@ void cv_join_probe_attach(cv_run *run, cv_join_probe *join, cv_stream *left) {
     if (join->table.rows >= 2 && left->rows >= 4 * run->options.batch_rows &&
         !run->options.general_only)
         repeat_constants(run, join);
+    if (join->conditions.count && pays_to_try(join, run, FIRST_TRIES))
+        cv_run_note_choice(run, "strategy", "tries a few partners of each row before the rest");
     cv_stream_add_stage(run, left, &join->stage, probe_batch);
     if (!cv_join_pads_side(join->kind, 0))
         return;

@@ -62,6 +62,12 @@ typedef struct scan_source {
     CV_LIST(morsel) morsels;
 } scan_source;
 
+static void note_use(const scan_source *scan, const cv_column *column, const char *action,
+                     const char *manner) {
+    cv_run_note_choice(scan->run, "strategy", "the scan of table \"%s\" %s \"%s\" %s",
+                       scan->plan->snapshot->schema->name, action, column->name, manner);
+}
+
 static void read_conditions(scan_source *scan) {
     cv_arena *arena = scan->run->arena;
     CV_EACH (expr, scan->plan->conditions) {
@@ -75,6 +81,8 @@ static void read_conditions(scan_source *scan) {
         } else {
             added.read = SIZE_MAX;
         }
+        if (added.ranges.count)
+            note_use(scan, added.columns.items[0], "tests ranges of", "on its packed values");
         CV_PUSH(arena, scan->conditions, added);
     }
 }
@@ -242,6 +250,7 @@ static cv_status choose_shape(scan_source *scan, size_t read) {
     shape->dictionary = ids.dictionary;
     CV_EACH (segment, scan->segments)
         segment->scan.columns[read].code_map = ids.code_maps[segment->index];
+    note_use(scan, scan->reads.columns.items[read], "reads", "as codes of one dictionary");
     return CV_OK;
 }
 
@@ -257,6 +266,7 @@ static cv_status make_sets(scan_source *scan) {
             continue;
         CV_TRY(cv_value_set_of_condition(scan->run, each->expr, each->columns.items[0], shape,
                                          &each->set));
+        note_use(scan, each->columns.items[0], "tests", "once for each distinct value");
         /* The few values that pass may be the commonest ones. */
         if (each->set.bits)
             scan->expected_share *= sqrt(cv_value_set_share(&each->set, size));
@@ -295,9 +305,8 @@ static void restrict_by_set(scan_source *scan, size_t read, const cv_wanted_valu
         return;
     condition added = {.read = read, .set = cv_value_set_of_wanted(scan->run, wanted, shape)};
     CV_PUSH(scan->run->arena, scan->conditions, added);
-    cv_run_note_choice(scan->run, "strategy",
-                       "the scan of table \"%s\" tests \"%s\" against a bit set of the join's keys",
-                       scan->plan->snapshot->schema->name, scan->reads.columns.items[read]->name);
+    note_use(scan, scan->reads.columns.items[read], "tests",
+             "against a bit set of the join's keys");
 }
 
 static cv_status restrict_to(cv_stream_source *source, size_t read,
