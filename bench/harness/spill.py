@@ -30,6 +30,7 @@ def measure(program: Path, dataset: Dataset, names: list[str], threads: int) -> 
     expected = duckdb.expected_answers(dataset)
     rows = [HEADER]
     all_right = True
+    over = []
     with tempfile.TemporaryDirectory(dir=dataset.folder) as folder:
         load = calcview.load(program, dataset, threads, Path(folder))
         for name in names:
@@ -40,15 +41,19 @@ def measure(program: Path, dataset: Dataset, names: list[str], threads: int) -> 
             peer = _peer(dataset, job, limit_bytes)
             times = [run.medians(expected)[name] for run in (free, limited)]
             all_right &= None not in times
+            if limited.peak_bytes > limit_bytes:
+                over.append(name)
             rows.append([
                 name,
                 _megabytes(free.peak_bytes),
                 report.milliseconds(times[0]),
                 _megabytes(limit_bytes),
-                _megabytes(limited.peak_bytes) + (" OVER" if limited.peak_bytes > limit_bytes else ""),
+                _megabytes(limited.peak_bytes),
                 report.milliseconds(times[1]),
                 _megabytes(peer.peak_bytes) if peer else "-",
                 report.milliseconds(peer.medians(expected)[name]) if peer else "failed",
             ])
     report.print_table(f"{dataset.folder.name}, {threads} threads: peak resident memory, and one run", rows)
+    if over:
+        raise BenchError(f"{', '.join(over)} took more memory than the limit")
     return all_right
