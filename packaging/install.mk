@@ -13,6 +13,9 @@ TO_HEADER = $(DESTDIR)$(PREFIX)/include/calcview.h
 TO_MAN_PAGE = $(DESTDIR)$(PREFIX)/share/man/man1/calcview.1
 TO_COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/calcview
 
+LINKED_FROM_MANUAL = $(addsuffix /README.md,$(FOLDERS) cli bench compiler/rules) \
+    client/calcview.h packaging/calcview.service
+
 # The loader finds a library in /usr/local/lib only through its cache.
 REFRESH_LOADER = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi)
 
@@ -35,7 +38,7 @@ install: all
 	    packaging/calcview.pc.in | install -D -m 644 /dev/stdin "$(TO_PKG_CONFIG)"
 	install -d "$(TO_SAMPLES)" "$(TO_MANUAL)"
 	cp -R samples "$(TO_SAMPLES)"
-	cp -R README.md LICENSE docs packaging/calcview.service "$(TO_MANUAL)"
+	cp -R --parents README.md LICENSE docs $(LINKED_FROM_MANUAL) "$(TO_MANUAL)"
 	ln -sfn ../../calcview/samples "$(TO_MANUAL)/samples"
 	chmod -R u=rwX,go=rX "$(TO_SAMPLES)" "$(TO_MANUAL)"
 	$(REFRESH_LOADER)
