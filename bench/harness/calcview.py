@@ -75,12 +75,6 @@ def _print(program: Path, dataset: Dataset, job: Job, options: list[str | Path],
     return [Execution(time, checksum * job.repeats) for time in times], finished.peak_bytes
 
 
-def measure_in_memory(program: Path, dataset: Dataset, job: Job) -> Measurement:
-    """For runs side by side, which cannot share a database."""
-    finished = _query(program, dataset, job, [], _imports(dataset))
-    return Measurement(job, _executions(job, finished), Load(0, 0), finished.peak_bytes)
-
-
 def load(program: Path, dataset: Dataset, threads: int, folder: Path, redefine: Callable[[str], str] = str) -> Load:
     """One process loads a database on disk, and another builds its indexes. `redefine` may change each table."""
     workload, job = dataset.workload, Job([], threads, 0)

@@ -108,13 +108,14 @@ def compare(program: Path, dataset: Dataset, job: Job, separate: list[str], node
         side_by_side = list(pool.map(medians, separate))
     alone, together = medians(separate[0]), medians(node)
     rows = [[name, report.milliseconds(together[name]),
-             *threads.cells(together[name], alone[name], [each[name] for each in side_by_side]),
+             *threads.Scaling([together[name]], alone[name], [each[name] for each in side_by_side]).cells(),
              f"{_bytes_moved(program, node, dataset.workload.queries[name]) / 1000:,.1f}"] for name in job.names]
     all_times = [together, alone, *side_by_side]
     if any(None in times.values() for times in all_times):
         return [HEADER, *rows], False
     means = [geometric_mean(time or 0 for name, time in times.items() if not is_lookup(name)) for times in all_times]
-    total = ["Geometric mean", report.milliseconds(means[0]), *threads.cells(means[0], means[1], [*means[2:]]), ""]
+    scaling = threads.Scaling([means[0]], means[1], [*means[2:]])
+    total = ["Geometric mean", report.milliseconds(means[0]), *scaling.cells(), ""]
     return [HEADER, *rows, total], True
 
 

@@ -1,15 +1,10 @@
 """The rate of grouped sums over all rows of `pagecounts`."""
 
-import shutil
-import statistics
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from . import calcview, duckdb, report, threads
+from . import duckdb, report, threads
 from .dataset import Dataset
-from .measurement import Job
 from .workload import read_queries
 
 WORKLOAD = "pagecounts"
@@ -25,29 +20,13 @@ def measure(program: Path, pagecounts: Dataset, thread_count: int, runs: int) ->
     row_count = int(duckdb.kept_answers(dataset, "rows", ["SELECT count(*) FROM PAGECOUNTS"])[0][0][0] or 0)
     rows = [["Sum by", "All threads", "Billion rows a second for each", *threads.HEADER]]
     all_right = True
-    with tempfile.TemporaryDirectory(dir=dataset.folder) as folder, ThreadPoolExecutor(thread_count) as pool:
-        databases = [Path(folder) / str(number) for number in range(thread_count)]
-        load = calcview.load(program, dataset, thread_count, databases[0])
-        for copy in databases[1:]:
-            shutil.copytree(databases[0], copy)
-
-        def median(name: str, using: int, database: Path) -> float | None:
-            job = Job([name], using, QUERIES_IN_A_ROW)
-            return calcview.measure_stored(program, dataset, job, database, load).medians(expected)[name]
-
-        def one_round(name: str) -> list[float | None]:
-            """The three set-ups take turns, so that a slow spell of the machine meets all."""
-            return [median(name, thread_count, databases[0]), median(name, 1, databases[0]),
-                    *pool.map(median, [name] * thread_count, [1] * thread_count, databases)]
-
+    with threads.copies(program, dataset, expected, thread_count) as copies:
         for name in workload.queries:
-            rounds = [one_round(name) for _ in range(runs)]
-            threaded, alone, *side_by_side = (
-                statistics.median(filter(None, times)) if all(times) else None for times in zip(*rounds))
+            scaling = copies.scaling([name], runs, QUERIES_IN_A_ROW)
+            threaded = scaling.threaded[0]
             rate = row_count / threaded / thread_count / 1e6 if threaded else None
-            gains = threads.cells(threaded, alone, side_by_side)
-            rows.append([name, report.milliseconds(threaded), report.ratio(rate), *gains])
-            all_right &= None not in [threaded, alone, *side_by_side]
+            rows.append([name, report.milliseconds(threaded), report.ratio(rate), *scaling.cells()])
+            all_right &= scaling.is_right
     title = f"{dataset.folder.name}, {row_count:,} rows, {thread_count} threads: median ms of {runs} rounds"
     report.print_table(f"{title}. {threads.LEGEND}", rows)
     return all_right
