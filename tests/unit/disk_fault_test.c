@@ -133,7 +133,9 @@ static void a_commit_in_doubt_is_not_called_rolled_back(void **state) {
         assert_true(session_open(&s, DATABASE, false));
         assert_true(session_run(&s, "CREATE TABLE T (N INT); SET TRANSACTION AUTOCOMMIT OFF; "
                                     "INSERT INTO T VALUES (1)"));
+        pthread_mutex_lock(&sim.lock);
         sim.faulty_call = sim.calls + call;
+        pthread_mutex_unlock(&sim.lock);
         bool is_committed = session_run(&s, "COMMIT");
         if (!is_committed) {
             bool says_undone = strstr(s.error.detail, "has been rolled back");
