@@ -6,7 +6,8 @@
 
 enum {
     MORSEL_BATCHES = 16,
-    CHUNKS_PER_TASK = 16
+    CHUNKS_PER_TASK = 16,
+    COUNTED_AT_ONCE = 1 << 16
 };
 
 typedef struct chunk {
@@ -23,13 +24,15 @@ typedef struct share {
     chunk_list chunks;
     cv_shape *measured;
     uint64_t morsel_rows;
+    uint64_t uncounted_rows; /* Not yet in the collector's `rows`. */
+    cv_vector *room;         /* Where the next held rows go. */
+    size_t room_rows;
 } share;
 
 struct cv_collector {
     cv_stage stage;
     cv_run *run;
     cv_collect_options options;
-    bool measures;
     bool is_in_place; /* The relation's vectors exist already, and each chunk is a slice of them. */
     const size_t *places;
     share **shares;
@@ -46,6 +49,7 @@ static share *share_of(cv_collector *collector, cv_worker *worker) {
         *own = CV_NEW(arena, share);
         (*own)->arena = arena;
         (*own)->measured = CV_NEW_ARRAY(arena, cv_shape, collector->relation.column_count);
+        (*own)->room = CV_NEW_ARRAY(arena, cv_vector, collector->relation.column_count);
     }
     return *own;
 }
@@ -60,40 +64,59 @@ static cv_shape measure(cv_shape shape, cv_vector vector, size_t rows) {
     return shape;
 }
 
+static cv_status check_size(uint64_t rows, cv_error *err) {
+    if (rows >= UINT32_MAX - 1)
+        return cv_fail(err, CV_E_COLUMN_STORE, CV_NOWHERE,
+                       "an intermediate result has more than %u rows", UINT32_MAX - 2);
+    return CV_OK;
+}
+
+/* Adding each batch to the common count would pass its cache line from worker to worker. */
+static cv_status count_rows(cv_collector *collector, cv_worker *worker, share *own, size_t added) {
+    uint64_t enough_rows = collector->options.enough_rows;
+    own->uncounted_rows += added;
+    if (!enough_rows && own->uncounted_rows < COUNTED_AT_ONCE)
+        return CV_OK;
+    uint64_t rows = collector->rows += own->uncounted_rows;
+    own->uncounted_rows = 0;
+    if (enough_rows && rows >= enough_rows) {
+        collector->enough = true;
+        worker->satisfied = own->morsel_rows >= enough_rows;
+    }
+    return check_size(rows, worker->err);
+}
+
+static bool is_in_last_morsel(const share *own, const cv_worker *worker) {
+    return own->chunks.count &&
+           own->chunks.items[own->chunks.count - 1].position == worker->position;
+}
+
+static void keep_rows(cv_worker *worker, cv_vector to, cv_vector from, size_t rows,
+                      cv_shape shape) {
+    cv_vector_copy(to, from, rows);
+    if (!shape.lasting)
+        cv_vector_keep_texts(worker->arena, to, rows);
+}
+
 static cv_status collect_batch(cv_stage *stage, cv_worker *worker, const cv_batch *batch) {
     cv_collector *collector = (cv_collector *)stage;
     const cv_relation *relation = &collector->relation;
     share *own = share_of(collector, worker);
     chunk added = {worker->position, own->chunks.count, batch->rows, 0, NULL};
-    bool same_morsel =
-        own->chunks.count && own->chunks.items[own->chunks.count - 1].position == worker->position;
-    own->morsel_rows = same_morsel ? own->morsel_rows : 0;
+    own->morsel_rows = is_in_last_morsel(own, worker) ? own->morsel_rows : 0;
     size_t place = collector->options.null_row + worker->first_row + own->morsel_rows;
     added.columns = CV_RAW_ARRAY(own->arena, cv_vector, relation->column_count);
     for (size_t i = 0; i < relation->column_count; i++) {
         cv_vector from = batch->columns[collector->places[i]];
-        cv_shape shape = collector->measures ? measure(relation->shapes[i], from, batch->rows)
-                                             : relation->shapes[i];
+        cv_shape shape = measure(relation->shapes[i], from, batch->rows);
         own->measured[i] = own->chunks.count ? cv_shape_merge(own->measured[i], shape) : shape;
         added.columns[i] = collector->is_in_place ? cv_vector_from(relation->vectors[i], place)
                                                   : cv_vector_new(own->arena, shape, batch->rows);
-        cv_vector_copy(added.columns[i], from, batch->rows);
-        if (!shape.lasting)
-            cv_vector_keep_texts(worker->arena, added.columns[i], batch->rows);
+        keep_rows(worker, added.columns[i], from, batch->rows, shape);
     }
     own->morsel_rows += batch->rows;
     CV_PUSH(own->arena, own->chunks, added);
-
-    uint64_t rows = atomic_fetch_add(&collector->rows, batch->rows) + batch->rows;
-    uint64_t enough_rows = collector->options.enough_rows;
-    if (rows >= UINT32_MAX - 1)
-        return cv_fail(worker->err, CV_E_COLUMN_STORE, CV_NOWHERE,
-                       "an intermediate result has more than %u rows", UINT32_MAX - 2);
-    if (enough_rows && rows >= enough_rows) {
-        collector->enough = true;
-        worker->satisfied = own->morsel_rows >= enough_rows;
-    }
-    return CV_OK;
+    return count_rows(collector, worker, own, batch->rows);
 }
 
 static void make_vectors(cv_collector *collector, size_t rows) {
@@ -108,16 +131,20 @@ static void make_vectors(cv_collector *collector, size_t rows) {
     }
 }
 
-cv_collector *cv_collector_new(cv_run *run, cv_stream *stream, cv_columns columns,
-                               cv_collect_options options) {
+static cv_collector *new_collector(cv_run *run, const cv_stream *stream, cv_columns columns) {
     cv_collector *collector = CV_NEW(run->arena, cv_collector);
     collector->run = run;
-    collector->options = options;
-    collector->measures = true;
-    collector->places = cv_stream_places(run, stream, columns);
     collector->shares = CV_NEW_ARRAY(run->arena, share *, run->threads);
     collector->relation.column_count = columns.count;
     collector->relation.shapes = cv_stream_shapes(run, stream, columns);
+    return collector;
+}
+
+cv_collector *cv_collector_new(cv_run *run, cv_stream *stream, cv_columns columns,
+                               cv_collect_options options) {
+    cv_collector *collector = new_collector(run, stream, columns);
+    collector->options = options;
+    collector->places = cv_stream_places(run, stream, columns);
     collector->is_in_place = stream->is_counted && stream->max_rows < UINT32_MAX - 1 &&
                              !options.enough_rows && !run->options.general_only;
     if (collector->is_in_place) {
@@ -135,7 +162,7 @@ static int compare_chunks(const void *left, const void *right) {
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static void line_up_chunks(cv_collector *collector) {
+static cv_status line_up_chunks(cv_collector *collector) {
     cv_run *run = collector->run;
     for (unsigned i = 0; i < run->threads; i++)
         if (collector->shares[i])
@@ -148,6 +175,7 @@ static void line_up_chunks(cv_collector *collector) {
         each->first_row = collector->relation.rows;
         collector->relation.rows += each->rows;
     }
+    return check_size(collector->relation.rows - collector->options.null_row, run->err);
 }
 
 static cv_shape measured_shape(const cv_collector *collector, size_t column) {
@@ -179,7 +207,7 @@ static cv_status copy_chunks(void *context, size_t task, cv_worker *worker) {
 cv_status cv_collector_finish(cv_collector *collector, cv_relation *relation) {
     cv_run *run = collector->run;
     cv_relation *own = &collector->relation;
-    line_up_chunks(collector);
+    CV_TRY(line_up_chunks(collector));
     for (size_t i = 0; i < own->column_count; i++) {
         own->shapes[i] = measured_shape(collector, i);
         if (collector->is_in_place && !own->shapes[i].nullable && !collector->options.null_row)
@@ -239,12 +267,43 @@ static cv_status produce_chunks(cv_stream_source *source, cv_worker *worker, siz
     return CV_OK;
 }
 
+/* Only a run of small batches gets more room than it needs, so at most a quarter stays empty. */
+static void make_room(const cv_collector *collector, share *own, size_t rows) {
+    size_t full_rows = collector->run->options.batch_rows;
+    own->room_rows = own->chunks.count && rows <= full_rows / 4 ? full_rows : rows;
+    for (size_t i = 0; i < collector->relation.column_count; i++)
+        own->room[i] = cv_vector_new(own->arena, collector->relation.shapes[i], own->room_rows);
+}
+
+/* Joins the small batches that a filter leaves, as each would cost every later stage a call. */
+static cv_status hold_batch(cv_stage *stage, cv_worker *worker, const cv_batch *batch) {
+    cv_collector *collector = (cv_collector *)stage;
+    const cv_relation *relation = &collector->relation;
+    share *own = share_of(collector, worker);
+    bool fits = batch->rows <= own->room_rows;
+    if (!fits)
+        make_room(collector, own, batch->rows);
+    if (!fits || !is_in_last_morsel(own, worker)) {
+        chunk added = {worker->position, own->chunks.count, 0, 0,
+                       CV_RAW_ARRAY(own->arena, cv_vector, relation->column_count)};
+        memcpy(added.columns, own->room, relation->column_count * sizeof *own->room);
+        CV_PUSH(own->arena, own->chunks, added);
+    }
+    for (size_t i = 0; i < relation->column_count; i++) {
+        keep_rows(worker, own->room[i], batch->columns[i], batch->rows, relation->shapes[i]);
+        own->room[i] = cv_vector_from(own->room[i], batch->rows);
+    }
+    own->chunks.items[own->chunks.count - 1].rows += batch->rows;
+    own->room_rows -= batch->rows;
+    return count_rows(collector, worker, own, batch->rows);
+}
+
 cv_status cv_stream_hold(cv_run *run, cv_stream *stream) {
     cv_columns columns = stream->columns;
-    cv_collector *collector = cv_collector_new(run, stream, columns, (cv_collect_options){0});
-    collector->measures = false;
+    cv_collector *collector = new_collector(run, stream, columns);
+    cv_stream_add_stage(run, stream, &collector->stage, hold_batch);
     CV_TRY(cv_stream_drain(run, stream, NULL));
-    line_up_chunks(collector);
+    CV_TRY(line_up_chunks(collector));
     chunk_source *own = CV_NEW(run->arena, chunk_source);
     own->chunks = collector->chunks;
     own->source.produce = produce_chunks;

@@ -23,7 +23,7 @@ cv_status cv_collector_finish(cv_collector *collector, cv_relation *relation);
 cv_status cv_collect(cv_run *run, cv_stream *stream, cv_columns columns, cv_collect_options options,
                      cv_relation *relation);
 
-/* Drains the stream, and replaces it with one that gives the same batches again. */
+/* Drains the stream, and replaces it with one that gives the same rows again. */
 cv_status cv_stream_hold(cv_run *run, cv_stream *stream);
 
 /* The same with smaller morsels, for a stage that will make about `factor` rows of each one. */
