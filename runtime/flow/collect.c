@@ -77,7 +77,7 @@ static cv_status count_rows(cv_collector *collector, cv_worker *worker, share *o
     own->uncounted_rows += added;
     if (!enough_rows && own->uncounted_rows < COUNTED_AT_ONCE)
         return CV_OK;
-    uint64_t rows = collector->rows += own->uncounted_rows;
+    uint64_t rows = atomic_fetch_add(&collector->rows, own->uncounted_rows) + own->uncounted_rows;
     own->uncounted_rows = 0;
     if (enough_rows && rows >= enough_rows) {
         collector->enough = true;
