@@ -37,6 +37,7 @@ typedef struct cv_served_link {
 
     /* Each has an arena to itself. `sending` is what goes to the socket, after TLS. */
     cv_buffer input, request, reply, sending;
+    size_t written_bytes; /* Of the reply, by a burst. */
     cv_sql_client client;
 } cv_served_link;
 
@@ -172,18 +173,27 @@ static void on_written(uv_write_t *write, int failure) {
 }
 
 /* Writes what the socket takes at once, and returns the rest. */
-static uv_buf_t write_now(cv_served_link *link, const cv_buffer *bytes) {
-    uv_buf_t rest = {bytes->bytes, bytes->size_bytes};
-    int written = uv_try_write((uv_stream_t *)&link->tcp, &rest, 1);
-    link->links->server->counters.sql_sent_bytes_total += (int64_t)rest.len;
+static uv_buf_t write_now(cv_served_link *link, const cv_buffer *bytes, size_t written_bytes) {
+    link->links->server->counters.sql_sent_bytes_total += (int64_t)bytes->size_bytes;
+    uv_buf_t rest = {bytes->bytes + written_bytes, bytes->size_bytes - written_bytes};
+    int written = rest.len ? uv_try_write((uv_stream_t *)&link->tcp, &rest, 1) : 0;
     return written > 0 ? (uv_buf_t){rest.base + written, rest.len - (size_t)written} : rest;
 }
 
-static cv_status send_reply(void *context, cv_error *err) {
+static const cv_buffer *outgoing(const cv_served_link *link) {
+    return link->tls ? &link->sending : &link->reply;
+}
+
+static cv_status seal_reply(void *context, cv_error *err) {
     cv_served_link *link = context;
-    if (link->tls)
-        CV_TRY(cv_tls_send(link->tls, content_of(&link->reply), &link->sending, err));
-    uv_buf_t rest = write_now(link, link->tls ? &link->sending : &link->reply);
+    link->written_bytes = 0;
+    return link->tls ? cv_tls_send(link->tls, content_of(&link->reply), &link->sending, err)
+                     : CV_OK;
+}
+
+static cv_status send_rest(void *context, cv_error *err) {
+    cv_served_link *link = context;
+    uv_buf_t rest = write_now(link, outgoing(link), link->written_bytes);
     if (!rest.len)
         return after_reply(link, err);
     link->phase = PHASE_WRITING;
@@ -191,6 +201,46 @@ static cv_status send_reply(void *context, cv_error *err) {
     if (link->links->is_stopped ||
         uv_write(&link->write, (uv_stream_t *)&link->tcp, &rest, 1, on_written) != 0)
         close_link(link);
+    return CV_OK;
+}
+
+static cv_status send_reply(void *link, cv_error *err) {
+    CV_TRY(seal_reply(link, err));
+    return send_rest(link, err);
+}
+
+static void send_outbox(cv_outbox *outbox) {
+    cv_burst_write writes[CV_BURST_WRITES];
+    for (size_t i = 0; i < outbox->count; i++) {
+        const cv_buffer *reply = outgoing(outbox->links[i]);
+        writes[i] = (cv_burst_write){outbox->links[i]->socket, reply->bytes, reply->size_bytes, 0};
+    }
+    cv_burst_send(&outbox->burst, writes, outbox->count);
+    for (size_t i = 0; i < outbox->count; i++) {
+        outbox->links[i]->written_bytes = writes[i].written_bytes;
+        take_step(outbox->links[i], send_rest);
+    }
+    outbox->count = 0;
+}
+
+static void on_outbox_due(cv_job *job) {
+    cv_outbox *outbox = (cv_outbox *)job;
+    outbox->is_due = false;
+    send_outbox(outbox);
+}
+
+static cv_status add_to_outbox(void *context, cv_error *err) {
+    cv_served_link *link = context;
+    cv_outbox *outbox = &link->links->outbox;
+    CV_TRY(seal_reply(link, err));
+    if (outbox->count == CV_BURST_WRITES)
+        send_outbox(outbox);
+    outbox->links[outbox->count++] = link;
+    if (!outbox->is_due) {
+        outbox->is_due = true;
+        outbox->send.finish = on_outbox_due;
+        cv_loop_finish_last(link->links->loop, &outbox->send);
+    }
     return CV_OK;
 }
 
@@ -217,7 +267,7 @@ static void on_answered(cv_job *job) {
     else if (link->client.delay_ms)
         set_timer(link, on_held, link->client.delay_ms);
     else
-        take_step(link, send_reply);
+        take_step(link, add_to_outbox);
 }
 
 static bool is_next(const cv_served_link *link, size_t size_bytes, cv_message_type type) {
@@ -299,7 +349,7 @@ static cv_status decrypt(cv_served_link *link, cv_text bytes, cv_error *err) {
     if (link->phase == PHASE_WRITING)
         return cv_tls_receive(link->tls, bytes, &link->input, NULL, err);
     cv_status status = cv_tls_receive(link->tls, bytes, &link->input, &link->sending, err);
-    if (link->sending.size_bytes && write_now(link, &link->sending).len && status == CV_OK)
+    if (link->sending.size_bytes && write_now(link, &link->sending, 0).len && status == CV_OK)
         status = cv_fail(err, CV_E_PROTOCOL, CV_NOWHERE, "it does not take its TLS handshake");
     link->sending.size_bytes = 0;
     return status;
@@ -414,6 +464,8 @@ cv_status cv_links_add(cv_links *links, int socket, const cv_address *peer, bool
 
 static void on_stop(cv_job *job) {
     cv_links *links = (cv_links *)job;
+    send_outbox(&links->outbox);
+    cv_burst_close(&links->outbox.burst);
     links->is_stopped = true;
     for (cv_served_link *link = links->first; link; link = link->next)
         if (link->phase != PHASE_ANSWERING)

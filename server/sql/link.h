@@ -3,7 +3,17 @@
 #pragma once
 
 #include "server/server.h"
+#include "server/sql/burst.h"
 #include "server/sql/loops.h"
+
+/* Links whose replies are about to be sent together. */
+typedef struct cv_outbox {
+    cv_job send; /* First, so that its address is this one's. */
+    bool is_due;
+    cv_burst burst;
+    struct cv_served_link *links[CV_BURST_WRITES];
+    size_t count;
+} cv_outbox;
 
 /* The links of one loop. */
 typedef struct cv_links {
@@ -13,6 +23,7 @@ typedef struct cv_links {
     atomic_size_t count;
 
     bool is_stopped;
+    cv_outbox outbox;
     struct cv_served_link *first;
     char received[64 << 10]; /* What one read brought, whichever link it was for. */
     size_t received_bytes;

@@ -81,6 +81,7 @@ cv_status cv_sql_start(cv_arena *arena, cv_server *server, cv_error *err) {
     for (size_t i = 0; i < count; i++) {
         self->groups[i].server = server;
         self->groups[i].loop = cv_loops_get(loops, i);
+        cv_burst_open(&self->groups[i].outbox.burst);
     }
     cv_arena_defer(arena, stop_links, self);
     if (pthread_create(&self->acceptor, NULL, accept_clients, self) != 0)

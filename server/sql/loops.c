@@ -82,10 +82,14 @@ static void finish_all(job_queue *queue) {
 static void finish_posted(uv_async_t *wake) {
     cv_loop *loop = wake->data;
     pthread_mutex_lock(&loop->lock);
-    job_queue posted = loop->posted;
+    loop->done = loop->posted; /* It is empty whenever libuv runs. */
     loop->posted.first = NULL;
     pthread_mutex_unlock(&loop->lock);
-    finish_all(&posted);
+    finish_all(&loop->done);
+}
+
+void cv_loop_finish_last(cv_loop *loop, cv_job *job) {
+    push(&loop->done, job);
 }
 
 void cv_loop_run_job(cv_loop *loop, cv_job *job) {

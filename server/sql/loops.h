@@ -35,5 +35,8 @@ uv_loop_t *cv_loop_uv(cv_loop *loop);
 
 void cv_loop_run_job(cv_loop *loop, cv_job *job);
 
+/* From a job's `finish`: calls this one's too, after those that are due and before any event. */
+void cv_loop_finish_last(cv_loop *loop, cv_job *job);
+
 /* The loop ends when its handles have closed. Nothing may be posted any more. */
 void cv_loop_end(cv_loop *loop);
