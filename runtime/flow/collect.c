@@ -267,7 +267,7 @@ static cv_status produce_chunks(cv_stream_source *source, cv_worker *worker, siz
     return CV_OK;
 }
 
-/* Only a run of small batches gets more room than it needs, so at most a quarter stays empty. */
+/* A small batch gets room for those that follow. At worst about half stays empty. */
 static void make_room(const cv_collector *collector, share *own, size_t rows) {
     size_t full_rows = collector->run->options.batch_rows;
     own->room_rows = own->chunks.count && rows <= full_rows / 4 ? full_rows : rows;
