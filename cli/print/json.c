@@ -8,6 +8,7 @@
 
 enum {
     MOST_FRAMING_BYTES = sizeof "false,",
+    WRITTEN_FROM_BYTES = 64 << 10,
 };
 
 static char *put_value(char *to, calcview_kind kind, calcview_value value) {
@@ -71,7 +72,8 @@ bool cli_print_json(cv_buffer *out, calcview_result *result, calcview_error *err
         }
         if (!rows.count)
             cv_buffer_add_string(out, "]}\n");
-        if (!cli_output_flush(out, error))
+        /* Half a line is of no use to a reader, so a short one takes one write. */
+        if ((!rows.count || out->size_bytes >= WRITTEN_FROM_BYTES) && !cli_output_flush(out, error))
             return false;
     } while (rows.count);
     return true;
