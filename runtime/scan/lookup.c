@@ -69,7 +69,7 @@ static size_t read_buckets(lookup own, uint32_t *rows) {
     const cv_code_test *codes = &own.test->codes;
     unsigned shift = own.index->shift;
     size_t count = 0;
-    for (uint64_t code = codes->low; code <= codes->high;) {
+    for (uint64_t code = next_code(codes, codes->low); code <= codes->high;) {
         uint64_t after = ((codes->set ? code : codes->high) >> shift) + 1;
         size_t first = cv_packed_get(own.index->starts, code >> shift);
         size_t end = cv_packed_get(own.index->starts, after);
@@ -242,6 +242,9 @@ cv_status cv_look_up(cv_run *run, const cv_scan *plan, size_t read, cv_segment_s
         if (each->index ? find_rows(run->arena, *each)
                         : (is_key && guess_key_row(run->arena, *each)) ||
                               find_in_blocks(run->arena, *each)) {
+            /* Only buckets of several codes bring rows that may fail the test. */
+            if (!each->index || !each->index->shift)
+                cv_sieve_remove(&each->scan->sieve, each->test);
             segments++;
             rows += each->scan->found_count;
         }

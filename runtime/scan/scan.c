@@ -17,6 +17,8 @@ enum {
     JOIN_SET_BITS_PER_ROW = 64,
     SEGMENT_CODES_FROM_BATCHES = 64,
     MORSEL_ROWS_PER_SEGMENT_CODE = 16,
+    /* A row far from the last waits for memory as long as so many rows in line take. */
+    WORK_OF_SCATTERED_ROW = 32,
 };
 
 /* One of the scan's conditions, or the values that a join above can use. */
@@ -436,6 +438,7 @@ static cv_status start_scan(cv_stream_source *source, cv_run *run) {
     CV_EACH (segment, scan->segments) {
         if (segment->scan.sieve.rejects_all)
             continue;
+        cv_segment_scan_prefetch(&segment->scan);
         for (size_t i = 0; i < scan->plan->conditions.count; i++)
             if (!segment->sieved[i])
                 CV_PUSH(run->arena, segment->scan.conditions,
@@ -447,6 +450,8 @@ static cv_status start_scan(cv_stream_source *source, cv_run *run) {
                     (morsel){&segment->scan, first, CV_MIN(rows, first + morsel_rows),
                              total_rows + first});
         total_rows += rows;
+        if (segment->scan.found && cv_rows_are_scattered(segment->scan.found, rows))
+            source->rows += rows * WORK_OF_SCATTERED_ROW;
     }
     source->morsels = scan->morsels.count;
     source->partitions = partitions_on_nodes(scan);

@@ -59,12 +59,16 @@ static bool is_in_even_block(const cv_column_data *data, uint32_t row) {
     return held.min == held.max;
 }
 
-/* Rows that lie far apart each cost a wait for memory, unless their block has only one code. */
-static bool looks_clustered(const cv_column_data *data, row_set rows) {
+bool cv_rows_are_scattered(const uint32_t *rows, size_t count) {
     enum {
         FAR_ROWS = 256
     };
-    return rows.count > 1 && rows.list[rows.count - 1] - rows.list[0] > rows.count * FAR_ROWS &&
+    return count > 1 && rows[count - 1] - rows[0] > count * FAR_ROWS;
+}
+
+/* A row need not be read if its block has only one code. */
+static bool looks_clustered(const cv_column_data *data, row_set rows) {
+    return cv_rows_are_scattered(rows.list, rows.count) &&
            (is_in_even_block(data, rows.list[0]) ||
             is_in_even_block(data, rows.list[rows.count / 2]));
 }
@@ -260,6 +264,16 @@ static void prefetch_outputs(const cv_segment_scan *scan, row_set rows) {
         const cv_column_data *data = scan->columns[scan->outputs[i]].data;
         for (size_t row = 0; data && data->encoding != CV_ENCODING_PLAIN && row < rows.count; row++)
             __builtin_prefetch(data->codes.bytes + (size_t)rows.list[row] * data->codes.bits / 8);
+    }
+}
+
+void cv_segment_scan_prefetch(const cv_segment_scan *scan) {
+    for (size_t i = 0; scan->found_count > 1 && i < scan->output_count; i++) {
+        const cv_column_data *data = scan->columns[scan->outputs[i]].data;
+        if (!data || data->encoding == CV_ENCODING_PLAIN)
+            continue;
+        __builtin_prefetch(&data->blocks[scan->found[0] / CV_BLOCK_ROWS]);
+        __builtin_prefetch(&data->blocks[scan->found[scan->found_count / 2] / CV_BLOCK_ROWS]);
     }
 }
 

@@ -37,6 +37,12 @@ typedef struct cv_segment_scan {
     size_t cutoff_read;
 } cv_segment_scan;
 
+/* Whether ascending rows lie so far apart that each costs a wait for memory. */
+bool cv_rows_are_scattered(const uint32_t *rows, size_t count);
+
+/* Asks memory for the statistics that reading the found rows begins with. */
+void cv_segment_scan_prefetch(const cv_segment_scan *scan);
+
 /* Pushes the passing rows from `first`, the start of a block, up to `end`. With `found`, these
  * are places in that list. */
 cv_status cv_segment_scan_rows(const cv_segment_scan *scan, size_t first, size_t end,

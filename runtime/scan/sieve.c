@@ -145,6 +145,10 @@ bool cv_sieve_add_set(cv_arena *arena, cv_sieve *sieve, const cv_column_data *da
     return true;
 }
 
+void cv_sieve_remove(cv_sieve *sieve, const cv_sieve_test *test) {
+    sieve->tests.items[test - sieve->tests.items] = sieve->tests.items[--sieve->tests.count];
+}
+
 typedef struct sample {
     uint32_t rows[SAMPLE_ROWS + CV_PACKED_SPARE_ROWS];
     size_t count;

@@ -31,6 +31,9 @@ bool cv_sieve_add_ranges(cv_arena *arena, cv_sieve *sieve, const cv_column_data 
 bool cv_sieve_add_set(cv_arena *arena, cv_sieve *sieve, const cv_column_data *data, size_t rows,
                       const cv_value_set *set, const uint32_t *code_map);
 
+/* Before the sieve is ordered. */
+void cv_sieve_remove(cv_sieve *sieve, const cv_sieve_test *test);
+
 /* Tries the tests on a sample. Those that reject most for their cost go first, and optional ones
  * that reject little are not applied to rows. */
 void cv_sieve_order(cv_sieve *sieve, size_t rows);
