@@ -207,17 +207,18 @@ static void bad_xml_has_a_line(void **state) {
 }
 
 static void a_byte_outside_the_declared_encoding_is_named(void **state) {
-    static const char *const encodings[] = {"UTF-8", "windows-1252", "US-ASCII", "Shift_JIS"};
+    static const char *const encodings[] = {"UTF-8", "windows-1253", "US-ASCII", "Shift_JIS"};
     for (size_t i = 0; i < CV_COUNT_OF(encodings); i++) {
         const char *start = cv_sprintf(*state, "<?xml version='1.0' encoding='%s'?>", encodings[i]);
-        const char *undecodable = cv_sprintf(*state, "%s\n<a>\n\x81\x7f</a>", start),
+        const char *undecodable = cv_sprintf(*state, "%s\n<a>\n\xFF\x7f</a>", start),
                    *unclosed = cv_sprintf(*state, "%s\n<a>", start);
         cv_xml *root;
         cv_error err;
         assert_int_equal(cv_xml_parse(*state, "V.xml", cv_text_of(undecodable), false, &root, &err),
                          CV_E_SYNTAX);
         assert_non_null(strstr(err.message, "not in the encoding"));
-        assert_int_equal(err.line, 3);
+        /* A newer libxml2 decodes other encodings ahead, and so stops at the declaration. */
+        assert_true(err.line == 3 || (err.line == 1 && strcmp(encodings[i], "UTF-8") != 0));
         assert_int_equal(cv_xml_parse(*state, "V.xml", cv_text_of(unclosed), false, &root, &err),
                          CV_E_SYNTAX);
         assert_non_null(strstr(err.message, "malformed XML"));
