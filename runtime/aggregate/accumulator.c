@@ -11,7 +11,8 @@
 
 enum {
     FEW_GROUPS = 512, /* Up to here, a batch is reduced on the stack first. */
-    SUM_LANES = 32    /* Several registers, so that no addition waits for the one before. */
+    SUM_LANES = 32,   /* Several registers, so that no addition waits for the one before. */
+    ABREAST = 4       /* So many neighbouring sums of a group are updated as one vector. */
 };
 
 size_t cv_accumulator_words(cv_accumulator_kind kind) {
@@ -132,6 +133,50 @@ static void sum_flagged(cv_states to, cv_vector column, size_t rows) {
         for (size_t i = 0; i < rows; i++)
             add_flagged(state_of(to, i), words[i], 1);
     }
+}
+
+/* As add_flagged(), on a run of rows that is turned first, so that a row's values lie together. */
+CV_KERNEL static void sum_abreast(cv_states to, const cv_vector *columns, size_t rows) {
+    enum {
+        RUN_ROWS = 128
+    };
+    typedef uint64_t sums __attribute__((vector_size(ABREAST * sizeof(uint64_t))));
+    uint64_t flagged[RUN_ROWS][ABREAST];
+    for (size_t first = 0; first < rows; first += RUN_ROWS) {
+        size_t count = CV_MIN(rows - first, (size_t)RUN_ROWS);
+        for (size_t i = 0; i < count; i++)
+            for (size_t lane = 0; lane < ABREAST; lane++)
+                flagged[i][lane] = 2 * (uint64_t)columns[lane].integers[first + i] +
+                                   (columns[lane].nulls[first + i] ^ 1U);
+        CV_UNROLL
+        for (size_t i = 0; i < count; i++) {
+            uint64_t *state = to.base + to.groups[first + i] * to.stride;
+            sums held, added;
+            memcpy(&held, state, sizeof held);
+            memcpy(&added, flagged[i], sizeof added);
+            held = (held & ~(added & 1)) + added;
+            memcpy(state, &held, sizeof held);
+        }
+    }
+}
+
+/* False unless the accumulators begin with enough sums of values with NULLs, as restricted
+ * measures are. */
+static bool try_sum_abreast(const cv_accumulator *accumulators, size_t count, cv_states to,
+                            const cv_batch *batch) {
+    if (count < ABREAST || !to.groups || to.uncached)
+        return false;
+    cv_vector columns[ABREAST];
+    for (size_t i = 0; i < ABREAST; i++) {
+        if (accumulators[i].kind != CV_SUM_63 || accumulators[i].word != accumulators->word + i)
+            return false;
+        columns[i] = batch->columns[accumulators[i].inputs[0]];
+        if (!columns[i].nulls)
+            return false;
+    }
+    to.base += accumulators->word;
+    sum_abreast(to, columns, batch->rows);
+    return true;
 }
 
 CV_KERNEL static uint32_t last_group(cv_states to, size_t rows) {
@@ -360,8 +405,8 @@ static void keep_best_wrapped(const cv_accumulator *accumulator, cv_states to, c
 }
 
 /* A NULL row holds zero, so sums need not look for one. */
-void cv_accumulate(const cv_accumulator *accumulator, cv_states to, const cv_batch *batch,
-                   cv_worker *worker) {
+static void accumulate(const cv_accumulator *accumulator, cv_states to, const cv_batch *batch,
+                       cv_worker *worker) {
     to.base += accumulator->word;
     size_t rows = batch->rows;
     const cv_vector column =
@@ -408,6 +453,17 @@ void cv_accumulate(const cv_accumulator *accumulator, cv_states to, const cv_bat
     case CV_SPREAD_DOUBLES:
         spread_values(to, column, rows, true);
         break;
+    }
+}
+
+void cv_accumulate(const cv_accumulator *accumulators, size_t count, cv_states to,
+                   const cv_batch *batch, cv_worker *worker) {
+    for (size_t i = 0; i < count;) {
+        if (try_sum_abreast(accumulators + i, count - i, to, batch))
+            i += ABREAST;
+        else
+            accumulate(&accumulators[i++], to, batch, worker);
+        to.uncached = false;
     }
 }
 

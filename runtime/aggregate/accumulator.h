@@ -50,8 +50,8 @@ enum {
     CV_STATES_AHEAD = 64
 };
 
-void cv_accumulate(const cv_accumulator *accumulator, cv_states to, const cv_batch *batch,
-                   cv_worker *worker);
+void cv_accumulate(const cv_accumulator *accumulators, size_t count, cv_states to,
+                   const cv_batch *batch, cv_worker *worker);
 
 /* Adds `rows` other states, which are `from_stride` words apart. */
 void cv_states_merge(const cv_state_layout *layout, cv_states to, const uint64_t *from,

@@ -173,8 +173,7 @@ static cv_status feed_batch(cv_stage *stage, cv_worker *worker, const cv_batch *
     if (rows == 1)
         states =
             (cv_states){states.base + states.groups[0] * states.stride, .stride = states.stride};
-    for (size_t i = 0; i < sink->accumulator_count; i++, states.uncached = false)
-        cv_accumulate(&sink->accumulators[i], states, batch, worker);
+    cv_accumulate(sink->accumulators, sink->accumulator_count, states, batch, worker);
     return CV_OK;
 }
 
