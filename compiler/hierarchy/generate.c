@@ -5,18 +5,24 @@
 /* The source rows that have one NODE_ID. */
 typedef struct vertex {
     const char *key;                    /* NULL in a graph's `numbered`. */
-    uint32_t first_child, last_child;   /* Rows, linked by their next_sibling. */
+    uint32_t first_child, child_count;  /* Its part of a graph's `children`. */
     bool has_row, is_open, was_reached; /* Open: on the path from the root to the present node. */
 } vertex;
 
 typedef struct edge {
     vertex *node, *parent; /* The parent is NULL for a root. */
-    uint32_t next_sibling;
     bool was_walked;
 } edge;
 
+typedef struct child {
+    vertex *node;
+    size_t row;
+} child;
+
 typedef struct step {
-    uint32_t place, next_child; /* A node of the tree, and the row that comes next below it. */
+    vertex *node;
+    size_t place;            /* In the tree. */
+    const child *next, *end; /* Its children that are still to come. */
 } step;
 
 typedef struct graph {
@@ -25,6 +31,7 @@ typedef struct graph {
     vertex *numbered; /* Used instead where the ids are integers that lie close together. */
     int64_t first_number;
     CV_LIST(edge) edges; /* One for each row. */
+    child *children;     /* Siblings lie together, so that the walk can fetch them ahead. */
     int64_t depth;
     cv_tree tree;
     CV_LIST(step) path;
@@ -69,16 +76,27 @@ static vertex *vertex_at(graph *self, size_t column, size_t row) {
 }
 
 static void add_edge(graph *self, vertex *node, vertex *parent) {
-    size_t row = self->edges.count;
-    CV_PUSH(self->walk->arena, self->edges, {node, parent, CV_NO_ROW, false});
+    CV_PUSH(self->walk->arena, self->edges, {node, parent, false});
     node->has_row = true;
-    if (!parent)
-        return;
-    if (parent->first_child == CV_NO_ROW)
-        parent->first_child = row;
-    else
-        self->edges.items[parent->last_child].next_sibling = row;
-    parent->last_child = row;
+    if (parent)
+        parent->child_count++;
+}
+
+static void list_children(graph *self) {
+    self->children = CV_RAW_ARRAY(self->walk->arena, child, self->edges.count);
+    uint32_t taken = 0;
+    for (size_t row = 0; row < self->edges.count; row++) {
+        vertex *parent = self->edges.items[row].parent;
+        if (!parent)
+            continue;
+        if (parent->first_child == CV_NO_ROW) {
+            parent->first_child = taken;
+            taken += parent->child_count;
+            parent->child_count = 0;
+        }
+        self->children[parent->first_child + parent->child_count++] =
+            (child){self->edges.items[row].node, row};
+    }
 }
 
 static cv_status fail_at(const graph *self, const vertex *node, const char *fault) {
@@ -90,10 +108,24 @@ static cv_status fail_at(const graph *self, const vertex *node, const char *faul
                    "node '%s' of the hierarchy %s", key, fault);
 }
 
-static cv_status enter(graph *self, size_t row, int64_t parent_rank, bool is_orphan) {
+static void open_vertex(graph *self, vertex *at) {
+    at->is_open = at->was_reached = true;
+    step opened = {.node = at, .place = self->tree.count};
+    if (at->child_count && (int64_t)self->path.count < self->depth) {
+        opened.next = self->children + at->first_child;
+        opened.end = opened.next + at->child_count;
+    }
+    for (const child *each = opened.next; each != opened.end; each++) {
+        __builtin_prefetch(each->node, 1);
+        __builtin_prefetch(&self->edges.items[each->row], 1);
+    }
+    CV_PUSH(self->walk->arena, self->path, opened);
+}
+
+static cv_status enter(graph *self, child entered, int64_t parent_rank, bool is_orphan) {
     const cv_ast_hierarchy *stated = self->walk->stated;
-    vertex *at = self->edges.items[row].node;
-    cv_tree_node node = {.row = row,
+    vertex *at = entered.node;
+    cv_tree_node node = {.row = entered.row,
                          .tree_size = 1,
                          .parent_rank = parent_rank,
                          .root_rank = (int64_t)self->tree.count + 1,
@@ -108,34 +140,26 @@ static cv_status enter(graph *self, size_t row, int64_t parent_rank, bool is_orp
         return fail_at(self, at, "is on a cycle");
     if (!node.is_cycle && at->was_reached && stated->single_parent)
         return fail_at(self, at, "has more than one parent");
-    self->edges.items[row].was_walked = true;
+    self->edges.items[entered.row].was_walked = true;
     if (node.is_cycle && stated->cycles == CV_CYCLES_CUT)
         return CV_OK;
-    if (!node.is_cycle) {
-        at->is_open = at->was_reached = true;
-        bool goes_on = (int64_t)self->path.count < self->depth;
-        CV_PUSH(self->walk->arena, self->path,
-                {self->tree.count, goes_on ? at->first_child : CV_NO_ROW});
-    }
+    if (!node.is_cycle)
+        open_vertex(self, at);
     CV_PUSH(self->walk->arena, self->tree, node);
     return cv_hierarchy_check_size(self->walk, self->tree.count);
 }
 
 static cv_status walk_from(graph *self, size_t row, int64_t parent_rank, bool is_orphan) {
-    CV_TRY(enter(self, row, parent_rank, is_orphan));
+    CV_TRY(enter(self, (child){self->edges.items[row].node, row}, parent_rank, is_orphan));
     while (self->path.count) {
         step *top = &self->path.items[self->path.count - 1];
-        size_t child = top->next_child;
-        if (child != CV_NO_ROW) {
-            top->next_child = self->edges.items[child].next_sibling;
-            if (top->next_child != CV_NO_ROW)
-                __builtin_prefetch(&self->edges.items[top->next_child]);
-            CV_TRY(enter(self, child, (int64_t)top->place + 1, is_orphan));
+        if (top->next != top->end) {
+            child next = *top->next++;
+            CV_TRY(enter(self, next, (int64_t)top->place + 1, is_orphan));
             continue;
         }
-        cv_tree_node *node = &self->tree.items[top->place];
-        node->tree_size = (int64_t)(self->tree.count - top->place);
-        self->edges.items[node->row].node->is_open = false;
+        self->tree.items[top->place].tree_size = (int64_t)(self->tree.count - top->place);
+        top->node->is_open = false;
         self->path.count--;
     }
     return CV_OK;
@@ -168,6 +192,7 @@ static cv_status walk_graph(graph *self) {
     if (stated->depth && stated->orphans != CV_ORPHANS_IGNORE)
         return cv_fail(self->walk->compilation->err, CV_E_UNSUPPORTED, self->walk->span,
                        "DEPTH is supported only with ORPHAN IGNORE");
+    list_children(self);
     for (size_t row = 0; row < self->edges.count && self->depth >= 0; row++)
         if (stated->has_start_column ? cv_hierarchy_starts_at(self->walk, row)
                                      : !self->edges.items[row].parent)
